@@ -1,0 +1,5 @@
+from . import features as features
+from . import learn as learn
+from .errors import SwashplateError as SwashplateError
+from .parallel import workers as workers
+from .recording import Recording as Recording

@@ -1,0 +1,38 @@
+"""The `swashplate` command."""
+
+import io
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from swashplate.cli.output import tell
+from swashplate.errors import SwashplateError
+
+COMMANDS = (
+    "demo", "inspect", "train", "evaluate", "diagnose", "features",
+    "baseline", "trend", "monitor", "simulate", "reproduce",
+)  # fmt: skip
+
+app = typer.Typer(
+    help="Tells which fault a hydraulic pump has, and how far it has gone, from vibration recordings.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.callback()(lambda: None)
+for name in COMMANDS:
+    if find_spec(f"swashplate.cli.{name}"):
+        app.command(name)(getattr(import_module(f"swashplate.cli.{name}"), name))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every console speaks UTF-8
+    try:
+        app(arguments, prog_name="swashplate")
+    except SwashplateError as error:
+        tell(f"Error: {error}")
+        sys.exit(1)

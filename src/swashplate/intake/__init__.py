@@ -1,0 +1,5 @@
+"""From a listed recording to checked clips that fit a model."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,5 @@
+"""Learners: fitted state as plain arrays, and scikit-learn estimators over it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,149 @@
+"""Mapping work over threads or a Dask cluster, with progress."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from swashplate.errors import SwashplateError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_TASKS_AHEAD = 4  # for each worker: enough to keep it busy, few enough to keep memory flat
+
+
+@dataclass(frozen=True)
+class _Workers:
+    jobs: int | None = None
+    client: Any = None
+    progress: Any = None
+
+
+_ALL_CORES, _SERIAL = _Workers(), _Workers(jobs=1)
+_current = ContextVar("workers", default=_ALL_CORES)
+
+
+@contextmanager
+def workers(
+    *, jobs: int | None = None, scheduler: str | None = None, progress: bool = False
+) -> Iterator[None]:
+    """Choose where the work inside this block runs. Results do not depend on the choice.
+
+    `jobs` is the number of threads (default: every core), `scheduler` the address of a Dask
+    scheduler whose workers see the same paths, and `progress` draws bars on standard error.
+    """
+    if jobs is not None and jobs < 1:
+        raise SwashplateError(f"--jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+    with ExitStack() as stack:
+        client = stack.enter_context(_connect(scheduler)) if scheduler else None
+        bars = stack.enter_context(_progress_bars()) if progress else None
+        stack.callback(_current.reset, _current.set(_Workers(jobs, client, bars)))
+        yield
+
+
+def thread_count() -> int:
+    """How many threads `map_work` would use here: 1 inside work that is already mapped."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _current.get().jobs or cores or 1
+
+
+def map_work(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    *,
+    title: str | None = None,
+    remote: bool = False,
+) -> Iterator[Result]:
+    """Yield `function(item)` for each item, in order, taking only a few items ahead.
+
+    A `title` gives the work a progress bar. `remote` work goes to the cluster, if there is
+    one, so it must pickle. Maps nested in mapped work run serially, unless it has one item.
+    """
+    setting = _current.get()
+    results = _results(function, iter(items), setting.client if remote else None)
+    if not (title and setting.progress):
+        yield from results
+        return
+    bar = setting.progress.add_task(title, total=len(items) if isinstance(items, Sized) else None)
+    try:
+        for result in results:
+            setting.progress.advance(bar)
+            yield result
+    finally:
+        setting.progress.remove_task(bar)
+
+
+def _results(function: Callable[[Item], Result], items: Iterator[Item], client: Any) -> Iterator[Result]:
+    if client:
+        shared = client.submit(_identity, function, pure=False)  # sent once, and rebuilt if its worker dies
+        slots = max(1, sum(client.nthreads().values()))
+        yield from _in_order(lambda item: client.submit(_serially, shared, item, pure=False), items, slots)
+        return
+    threads = thread_count()
+    first = list(islice(items, 2 if threads > 1 else 0))
+    if len(first) < 2:
+        yield from map(function, chain(first, items))
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from _in_order(
+            lambda item: pool.submit(_serially, function, item), chain(first, items), threads
+        )
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _in_order(submit: Callable[[Item], Any], items: Iterator[Item], slots: int) -> Iterator[Any]:
+    pending = deque(map(submit, islice(items, _TASKS_AHEAD * slots)))
+    while pending:
+        result = pending.popleft().result()
+        pending.extend(map(submit, islice(items, 1)))
+        yield result
+
+
+def _serially(function: Callable[[Item], Result], item: Item) -> Result:
+    token = _current.set(_SERIAL)
+    try:
+        return function(item)
+    finally:
+        _current.reset(token)
+
+
+def _identity(value: Item) -> Item:
+    return value
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise SwashplateError(
+            '--scheduler needs Dask. Install the extra: pip install ".[cluster]".'
+        ) from error
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SwashplateError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or check the address."
+        ) from error
+
+
+def _progress_bars() -> Any:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    return Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=Console().is_terminal,  # results that are piped must stay on standard output
+        disable=not console.is_terminal,
+    )

@@ -1,0 +1,85 @@
+"""The value that everything passes round."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swashplate.errors import SwashplateError
+
+PROCESS_RATE_HZ = 200.0
+"""Below this rate a recording is process data: one machine cycle, taken whole."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong with a capture. A `fatal` one means that no verdict may rest on it."""
+
+    kind: str
+    message: str
+    fatal: bool = True
+    channel: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Samples, shaped (channels, time), and what is known about them.
+
+    One-dimensional samples are one channel. Unknown facts are None, as are the name and the
+    unit of a channel that has none. `gaps` holds the index of the first sample after each hole
+    in time. `problems` holds what the reader saw, such as a file cut short.
+
+    >>> Recording(np.zeros(500), 1000.0).seconds
+    0.5
+    """
+
+    samples: NDArray[np.floating[Any]] = field(repr=False)
+    sample_rate_hz: float | None = None
+    channels: Sequence[str | None] = ()
+    units: Sequence[str | None] = ()
+    rpm: float | None = None
+    time: datetime | None = None
+    name: str = "recording"
+    gaps: Sequence[int] = ()
+    problems: Sequence[Problem] = ()
+
+    def __post_init__(self) -> None:
+        samples = np.atleast_2d(self.samples)
+        if samples.ndim > 2 or samples.dtype.kind not in "biuf":
+            raise SwashplateError(
+                f"{self.name} holds {samples.dtype} values shaped {samples.shape}. "
+                "Give real numbers shaped (channels, time)."
+            )
+        count, rate = len(samples), self.sample_rate_hz
+        for subject, values in (("channels", self.channels), ("units", self.units)):
+            if len(values) not in (0, count):
+                raise SwashplateError(
+                    f"{self.name} has {count} channels but {len(values)} entries in `{subject}`. "
+                    "Give one for each row of samples shaped (channels, time)."
+                )
+            object.__setattr__(self, subject, tuple(values) or (None,) * count)
+        as_floats = samples.astype(np.result_type(samples.dtype, np.float32), copy=False)
+        object.__setattr__(self, "samples", as_floats)
+        object.__setattr__(
+            self, "sample_rate_hz", float(rate) if rate and rate > 0 and isfinite(rate) else None
+        )
+
+    @property
+    def known_rate_hz(self) -> float:
+        """The sample rate, which is never guessed."""
+        if self.sample_rate_hz is None:
+            raise SwashplateError(f"{self.name} does not state its sample rate. Give it with --sample-rate.")
+        return self.sample_rate_hz
+
+    @property
+    def seconds(self) -> float:
+        return self.samples.shape[1] / self.known_rate_hz
+
+
+def channel_title(names: Sequence[str | None], index: int) -> str:
+    """What to call a channel in a message or a figure: its name, or its position from 1."""
+    return names[index] or f"channel {index + 1}"
