@@ -14,7 +14,7 @@ DataArgument = Annotated[
     list[Path],
     typer.Argument(
         metavar="DATA...",
-        help="Files, a folder with a sub-folder for each state, a label table, or a folder with a labels.csv.",
+        help="Files, a folder with a sub-folder for each state, a label table or its folder.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines instead of tables.")]
