@@ -1,0 +1,1 @@
+from .envelope import envelope_spectrum as envelope_spectrum

@@ -1,0 +1,14 @@
+from .mhd_gabor import fast_corners as fast_corners
+from .mhd_gabor import gabor_bank as gabor_bank
+from .mhd_gabor import gabor_responses as gabor_responses
+from .mhd_gabor import gray_image as gray_image
+from .mhd_gabor import hierarchical_components as hierarchical_components
+from .mhd_gabor import mhd_gabor_histogram as mhd_gabor_histogram
+from .mhd_gabor import orientation_histogram as orientation_histogram
+from .patterns import local_binary_patterns as local_binary_patterns
+from .patterns import ternary_patterns as ternary_patterns
+from .sliding_spectrum import sliding_window_spectrum as sliding_window_spectrum
+from .transformers import LocalBinaryPatterns as LocalBinaryPatterns
+from .transformers import MHDGaborHistogram as MHDGaborHistogram
+from .transformers import SlidingWindowSpectrum as SlidingWindowSpectrum
+from .transformers import TernaryPatterns as TernaryPatterns

@@ -1,0 +1,56 @@
+"""Checking windows and settings, and running a feature over every channel of every window."""
+
+from collections.abc import Callable
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from swashplate.dsp.signal import as_signal
+from swashplate.errors import SwashplateError
+from swashplate.parallel import map_work
+
+Rows = NDArray[np.floating[Any]]
+Features = NDArray[np.float64]
+
+_TASK_SAMPLES = 1 << 18  # about a millisecond of work: less would not pay for a thread
+
+
+def check_whole(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise SwashplateError(f"{name} is {value!r}. Give a whole number from {least} to {most}.")
+
+
+def check_number(name: str, value: object, least: float, most: float) -> None:
+    if not isinstance(value, Real) or not (isfinite(value) and least <= float(value) <= most):
+        raise SwashplateError(f"{name} is {value!r}. Give a number from {least:g} to {most:g}.")
+
+
+def as_windows(windows: ArrayLike) -> NDArray[Any]:
+    """Return an array shaped (windows, channels, samples), without reading its values."""
+    try:
+        array = np.asarray(windows)
+    except ValueError as error:
+        raise SwashplateError("The windows differ in length. Cut them to one length.") from error
+    if array.ndim not in (2, 3):
+        raise SwashplateError(
+            f"The windows have shape {array.shape}. Reshape your data to (windows, samples) "
+            "or (windows, channels, samples)."
+        )
+    return array if array.ndim == 3 else array[:, None]
+
+
+def map_channels(fill: Callable[[Rows, Features], None], windows: NDArray[Any], size: int) -> Features:
+    """Call `fill(rows, out)` on batches of channels, and return `size` features a channel, side by side."""
+    count, channels, samples = windows.shape
+    features = np.empty((count, channels * size))
+    step = max(1, _TASK_SAMPLES // max(1, channels * samples))
+
+    def fill_batch(start: int) -> None:
+        batch = as_signal(windows[start : start + step]).reshape(-1, samples)
+        fill(np.ascontiguousarray(batch), features[start : start + step].reshape(-1, size))
+
+    list(map_work(fill_batch, range(0, count, step)))
+    return features
