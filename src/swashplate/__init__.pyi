@@ -1,5 +1,6 @@
 from . import features as features
 from . import learn as learn
 from .errors import SwashplateError as SwashplateError
+from .experiments.simulate import simulate as simulate
 from .parallel import workers as workers
 from .recording import Recording as Recording

@@ -1,0 +1,11 @@
+from .circuit import CIRCUIT_STATES as CIRCUIT_STATES
+from .circuit import simulate_circuit as simulate_circuit
+from .lines import Line as Line
+from .lines import elements_in as elements_in
+from .lines import pump_lines as pump_lines
+from .piston_pump import PISTON_PUMP_STATES as PISTON_PUMP_STATES
+from .piston_pump import PISTONS as PISTONS
+from .piston_pump import simulate_piston_pump as simulate_piston_pump
+from .simulated_sets import simulated_set as simulated_set
+from .simulated_sets import simulator as simulator
+from .speed import refine_rpm as refine_rpm
