@@ -65,18 +65,27 @@ def map_work(
     A `title` gives the work a progress bar. `remote` work goes to the cluster, if there is
     one, so it must pickle. Maps nested in mapped work run serially, unless it has one item.
     """
-    setting = _current.get()
-    results = _results(function, iter(items), setting.client if remote else None)
-    if not (title and setting.progress):
+    results = _results(function, iter(items), _current.get().client if remote else None)
+    yield from _with_bar(results, title, items)
+
+
+def track(items: Iterable[Item], *, title: str) -> Iterator[Item]:
+    """Yield the items of a serial loop under a progress bar."""
+    return _with_bar(items, title, items)
+
+
+def _with_bar(results: Iterable[Result], title: str | None, items: Iterable[Any]) -> Iterator[Result]:
+    progress = _current.get().progress
+    if not (title and progress):
         yield from results
         return
-    bar = setting.progress.add_task(title, total=len(items) if isinstance(items, Sized) else None)
+    bar = progress.add_task(title, total=len(items) if isinstance(items, Sized) else None)
     try:
         for result in results:
-            setting.progress.advance(bar)
             yield result
+            progress.advance(bar)
     finally:
-        setting.progress.remove_task(bar)
+        progress.remove_task(bar)
 
 
 def _results(function: Callable[[Item], Result], items: Iterator[Item], client: Any) -> Iterator[Result]:

@@ -1,0 +1,174 @@
+"""Epochs of a deep belief network's two stages: contrastive divergence, then back-propagation.
+
+A layer of n units is held as `width(n)` values: the units, a constant 1, then zeros. Biases are thus the
+row of a weight matrix that meets that 1, and an RBM's visible biases the column.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swashplate.compiled import kernel
+from swashplate.learn.simd import Floats, exp, multiply, padded
+
+Indices = NDArray[np.int64]
+
+_ONE = np.float32(1)
+_MEAN_MEMORY, _SQUARE_MEMORY = 0.9, 0.999  # Adam's usual rates
+
+
+def width(units: int) -> int:
+    return padded(units + 1)
+
+
+@kernel(fastmath={"contract"})
+def _squash(values: Floats) -> None:
+    for t in range(len(values)):
+        values[t] = _ONE / (_ONE + exp(-values[t]))
+
+
+@kernel()
+def activate(out: Floats, below: Floats, weights: Floats, units: int) -> None:
+    """Fill `out` with the sigmoid layer above the rows of `below`."""
+    multiply(out, below, weights, 0.0)
+    _squash(out.reshape(-1))
+    for row in range(len(out)):
+        for unit in range(units, out.shape[1]):
+            out[row, unit] = unit == units
+
+
+@kernel()
+def _gather(out: Floats, data: Floats, rows: Indices) -> None:
+    for row in range(len(rows)):
+        source, target = data[rows[row]], out[row]
+        for unit in range(len(source)):
+            target[unit] = source[unit]
+
+
+@kernel(fastmath={"contract"})
+def contrastive_divergence(
+    weights: Floats,
+    velocity: Floats,
+    data: Floats,
+    batches: Indices,
+    chance: Floats,
+    visible: int,
+    hidden: int,
+    rate: float,
+    momentum: float,
+    decay: float,
+) -> None:
+    """Move an RBM by one Gibbs step for each row of `batches`; `chance` holds the uniform draws."""
+    size = batches.shape[1]
+    seen = np.zeros((size, weights.shape[0]), np.float32)
+    caused = np.zeros((size, weights.shape[1]), np.float32)
+    states = np.zeros((weights.shape[1], size), np.float32)  # these two are transposed, to spare the weights
+    dreamt = np.zeros((weights.shape[0], size), np.float32)
+    flat_weights, flat_velocity = weights.reshape(-1), velocity.reshape(-1)
+    step, kept = np.float32(rate / size), np.float32(1 - rate * decay)
+    for batch in range(len(batches)):
+        _gather(seen, data, batches[batch])
+        activate(caused, seen, weights, hidden)
+        multiply(velocity, seen.T, caused, momentum)
+        for unit in range(hidden + 1):
+            for row in range(size):
+                states[unit, row] = caused[row, unit] > chance[batch, unit, row]
+        multiply(dreamt, weights, states[: hidden + 1], 0.0)
+        _squash(dreamt[:visible].reshape(-1))
+        dreamt[visible] = 1
+        activate(caused, dreamt.T, weights, hidden)
+        for row in range(size):
+            for unit in range(caused.shape[1]):
+                caused[row, unit] = -caused[row, unit]
+        multiply(velocity, dreamt, caused, 1.0)
+        for t in range(len(flat_weights)):
+            flat_weights[t] = kept * flat_weights[t] + step * flat_velocity[t]
+
+
+@kernel(fastmath={"contract"})
+def back_propagate(
+    slopes: tuple[Floats, ...],
+    weights: tuple[Floats, ...],
+    layers: tuple[Floats, ...],
+    units: Indices,
+    labels: Indices,
+) -> float:
+    """Return the summed cross-entropy of the batch in `layers[0]`, and put its gradient in `slopes`."""
+    top = len(weights)
+    for depth in range(1, top):
+        activate(layers[depth], layers[depth - 1], weights[depth - 1], units[depth])
+    multiply(layers[top], layers[top - 1], weights[top - 1], 0.0)
+    loss = 0.0
+    for row in range(len(labels)):
+        loss += _softmax_error(layers[top][row, : units[top]], labels[row])
+    for depth in range(top - 1, -1, -1):  # each layer's activations give way to its errors
+        layer, errors = layers[depth], layers[depth + 1]
+        multiply(slopes[depth], layer.T, errors, 0.0)
+        if depth:
+            transposed = np.empty((units[depth + 1], len(labels)), np.float32)
+            for unit in range(len(transposed)):
+                for row in range(len(labels)):
+                    transposed[unit, row] = errors[row, unit]
+            blame = np.zeros((layer.shape[1], len(labels)), np.float32)
+            multiply(blame, weights[depth], transposed, 0.0)
+            for row in range(len(labels)):
+                for unit in range(layer.shape[1]):
+                    layer[row, unit] *= (_ONE - layer[row, unit]) * blame[unit, row]
+    return loss
+
+
+@kernel()
+def _softmax_error(scores: Floats, label: int) -> float:
+    """Turn scores into probabilities less the truth, and return the cross-entropy."""
+    highest, total = scores[0], np.float32(0)
+    for score in scores:
+        highest = max(highest, score)
+    shortfall = highest - scores[label]
+    for unit in range(len(scores)):
+        scores[unit] = exp(scores[unit] - highest)
+        total += scores[unit]
+    for unit in range(len(scores)):
+        scores[unit] = scores[unit] / total - (unit == label)
+    return shortfall + np.log(total)
+
+
+@kernel(fastmath={"contract"})
+def _adam(weights: Floats, slopes: Floats, moments: Floats, steps: int, rate: float, decay: float) -> None:
+    step = np.float32(rate * np.sqrt(1 - _SQUARE_MEMORY**steps) / (1 - _MEAN_MEMORY**steps))
+    kept = np.float32(1 - rate * decay)
+    mean, square = moments[0], moments[1]
+    for t in range(len(weights)):
+        slope = slopes[t] + np.float32(1e-15)  # keeps idle moments from sinking to slow subnormal numbers
+        mean[t] += np.float32(1 - _MEAN_MEMORY) * (slope - mean[t])
+        square[t] += np.float32(1 - _SQUARE_MEMORY) * (slope * slope - square[t])
+        weights[t] = kept * weights[t] - step * mean[t] / (np.sqrt(square[t]) + np.float32(1e-6))
+
+
+@kernel()
+def fine_tune(
+    weights: tuple[Floats, ...],
+    slopes: tuple[Floats, ...],
+    moments: tuple[Floats, ...],
+    layers: tuple[Floats, ...],
+    units: Indices,
+    data: Floats,
+    batches: Indices,
+    labels: Indices,
+    steps: int,
+    rate: float,
+    decay: float,
+) -> float:
+    """Take an Adam step for each row of `batches`, after `steps` earlier ones, and return the mean loss."""
+    loss = 0.0
+    for batch in range(len(batches)):
+        _gather(layers[0], data, batches[batch])
+        loss += back_propagate(slopes, weights, layers, units, labels[batch])
+        for depth in range(len(weights)):
+            _adam(
+                weights[depth].reshape(-1),
+                slopes[depth].reshape(-1),
+                moments[depth],
+                steps + batch + 1,
+                rate,
+                decay,
+            )
+    return loss / batches.size

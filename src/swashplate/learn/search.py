@@ -1,0 +1,126 @@
+"""NSGA-II over subsets of features, for the fewest errors and the fewest features."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.core.individual import Individual
+from pymoo.core.population import Population
+from pymoo.core.problem import Problem
+from pymoo.core.termination import NoTermination
+
+from swashplate.parallel import track
+
+Masks = NDArray[np.bool_]
+
+_TITLE = "Selecting features"
+_LITTER = 4  # children bred at once for each one wanted, since many repeat a scored subset
+_MOST_LITTERS = 25
+_FEASIBLE = np.zeros(1)
+
+
+class Ledger:
+    """Scores subsets, and remembers which it has met and the best of each size."""
+
+    def __init__(self, count_errors: Callable[[Masks], NDArray[np.int64]], features: int) -> None:
+        self.features = features
+        self._count_errors = count_errors
+        self._met = {np.packbits(np.zeros(features, bool)).tobytes()}  # the empty subset is never tried
+        self._best: dict[int, tuple[int, Masks]] = {}
+
+    def __len__(self) -> int:
+        return len(self._met) - 1
+
+    def claim(self, masks: Masks, most: int) -> Masks:
+        """Return the first `most` subsets not met before, which now count as met."""
+        packed, new = np.packbits(masks, axis=1), []
+        for row, key in enumerate(packed.view(f"V{packed.shape[1]}").ravel().tolist()):
+            if key not in self._met:
+                self._met.add(key)
+                new.append(row)
+                if len(new) == most:
+                    break
+        return masks[new]
+
+    def score(self, masks: Masks) -> NDArray[np.int64]:
+        """Return the errors and the size of each subset, as two columns."""
+        objectives = np.column_stack([self._count_errors(masks), masks.sum(1)])
+        for row, (errors, size) in enumerate(objectives.tolist()):
+            if size not in self._best or errors < self._best[size][0]:
+                self._best[size] = errors, masks[row]
+        return objectives
+
+    def front(self) -> tuple[Masks, NDArray[np.int64]]:
+        """Return, smallest first, the subsets that err less than every smaller one, and their errors."""
+        errors, masks = map(np.array, zip(*(self._best[size] for size in sorted(self._best)), strict=True))
+        better = np.r_[True, errors[1:] < np.minimum.accumulate(errors)[:-1]]
+        return masks[better], errors[better]
+
+
+def try_all(ledger: Ledger, batch: int) -> None:
+    """Score every subset, which gives the exact front."""
+    subsets = 2**ledger.features
+    for start in track(range(1, subsets, batch), title=_TITLE):
+        numbers = np.arange(start, min(start + batch, subsets))
+        ledger.score(ledger.claim(numbers[:, None] >> np.arange(ledger.features) & 1 == 1, batch))
+
+
+def evolve(
+    ledger: Ledger,
+    *,
+    population: int,
+    generations: int,
+    crossover: float,
+    mutation: float,
+    rng: np.random.Generator,
+) -> None:
+    """Run the generations, or fewer if the population can breed nothing new."""
+    algorithm = NSGA2(pop_size=population, seed=rng)
+    algorithm.setup(Problem(n_var=ledger.features, n_obj=2, vtype=bool), termination=NoTermination())
+
+    def litter() -> Masks:
+        if algorithm.pop is None:
+            return rng.random((_LITTER * population, ledger.features)) < 0.5
+        masks, objectives, crowding = parents
+        winners = _tournaments(objectives, crowding, _LITTER * population, rng)
+        return _mutate(_cross(masks[winners], crossover, rng), mutation, rng)
+
+    for _ in track(range(generations), title=_TITLE):
+        children = ledger.claim(litter(), population)
+        for _ in range(_MOST_LITTERS):
+            if len(children) < population:
+                children = np.vstack([children, ledger.claim(litter(), population - len(children))])
+        if not len(children):
+            return
+        algorithm.tell(infills=_individuals(children, ledger.score(children)))
+        parents: Any = algorithm.pop.get("X", "F", "crowding")
+
+
+def _individuals(masks: Masks, objectives: NDArray[np.int64]) -> Population:
+    config = Individual.default_config()
+    pairs = zip(masks, objectives.astype(float), strict=True)
+    return Population([Individual(config, X=mask, F=values, CV=_FEASIBLE) for mask, values in pairs])
+
+
+def _tournaments(objectives: NDArray, crowding: NDArray, count: int, rng: np.random.Generator) -> NDArray:
+    """Of two drawn at random, the one that dominates wins, or else the less crowded."""
+    a, b = rng.integers(len(objectives), size=(2, count))
+    lead = np.sign(objectives[b] - objectives[a]).sum(1)
+    return np.where((lead > 0) | (lead == 0) & (crowding[a] >= crowding[b]), a, b)
+
+
+def _cross(parents: Masks, chance: float, rng: np.random.Generator) -> Masks:
+    """Neighbouring rows swap the stretch between two cuts."""
+    pairs = parents.reshape(-1, 2, parents.shape[1])
+    cuts = rng.integers(1, parents.shape[1] + 1, size=(2, len(pairs), 1, 1))
+    past = np.arange(parents.shape[1]) >= cuts
+    swapped = (past[0] ^ past[1]) & (rng.random((len(pairs), 1, 1)) < chance)
+    return (pairs ^ (pairs ^ pairs[:, ::-1]) & swapped).reshape(parents.shape)
+
+
+def _mutate(masks: Masks, chance: float, rng: np.random.Generator) -> Masks:
+    """In each row that mutates, one bit flips on average."""
+    rate = (rng.random((len(masks), 1)) < chance) / np.float32(masks.shape[1])
+    return masks ^ (rng.random(masks.shape, np.float32) < rate)
