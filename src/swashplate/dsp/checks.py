@@ -1,0 +1,66 @@
+"""What is wrong with a capture. Every limit is a ratio, so scale and offset do not matter."""
+
+from collections.abc import Iterator, Sequence
+
+from swashplate.dsp.profile import ChannelProfile
+from swashplate.recording import Problem, channel_title
+
+# The first value of each pair earns a note, the second makes the signal unusable.
+_CLIPPED_SHARE = (0.0005, 0.01)
+_FLAT_SHARE = (0.0, 0.05)
+_HUM_SHARE = (0.5, 0.99)
+_DRIFT_OVER_LEVEL = (0.5, 2.0)
+_SHAFT_TOLERANCE = 0.04  # a nameplate speed is this far from the true one
+
+
+def missing_values(
+    profiles: Sequence[ChannelProfile], names: Sequence[str | None], samples: int
+) -> Iterator[Problem]:
+    """Name the channels with NaN, infinite or blank samples."""
+    for index, profile in enumerate(profiles):
+        if profile.missing:
+            title = channel_title(names, index)
+            if profile.missing == samples:
+                advice = "Leave it out with --channels."
+                yield Problem("empty", f"{title} holds no numbers. {advice}", channel=index)
+            else:
+                where = f"the first at sample {profile.first_missing + 1}"
+                message = f"{title} has {profile.missing} of {samples} samples blank or NaN, {where}."
+                yield Problem("nan", message, False, index)
+
+
+def sensor_faults(
+    profiles: Sequence[ChannelProfile], names: Sequence[str | None], *, rpm: float | None = None
+) -> Iterator[Problem]:
+    """Find flat, clipped, doubled, humming and settling channels. A shaft line is no hum."""
+    first_with: dict[bytes, int] = {}
+    for index, profile in enumerate(profiles):
+        title = channel_title(names, index)
+        if profile.flat_share == 1:
+            if not profile.missing:
+                message = f"{title} is flat. Check the sensor and its cable, or leave it out with --channels."
+                yield Problem("flat", message, channel=index)
+        elif (twin := first_with.setdefault(profile.digest, index)) != index:
+            message = f"{title} has the same samples as {channel_title(names, twin)}. Check the wiring."
+            yield Problem("identical", message, channel=index)
+        else:
+            for kind, value, (noted, fatal), text in _measured(profile, rpm):
+                if value > noted:
+                    yield Problem(kind, f"{title} {text.format(value)}", value >= fatal, index)
+
+
+def _measured(
+    profile: ChannelProfile, rpm: float | None
+) -> Iterator[tuple[str, float, tuple[float, float], str]]:
+    yield "dropout", profile.flat_share, _FLAT_SHARE, "is flat for {:.1%} of the time. Check its cable."
+    clipping = "is clipped in {:.1%} of its samples. Record with a wider input range."
+    yield "clipping", profile.clipped_share, _CLIPPED_SHARE, clipping
+    if profile.level:
+        settling = "drifts by {:.1f} times its vibration. Let the sensor settle before recording."
+        yield "settling", profile.drift / profile.level, _DRIFT_OVER_LEVEL, settling
+    if profile.hum_share and not (rpm and abs(rpm / 60 / profile.mains_hz - 1) < _SHAFT_TOLERANCE):
+        hum = (
+            f"has {{:.1%}} of its power in {profile.mains_hz:g} Hz mains hum. "
+            "Check the earthing or, if the shaft turns at that rate, give --rpm."
+        )
+        yield "hum", profile.hum_share, _HUM_SHARE, hum

@@ -1,0 +1,89 @@
+"""What a model expects of a recording, and how a recording's channels map onto that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from swashplate.errors import SwashplateError
+from swashplate.io.label_values import name_key
+from swashplate.recording import PROCESS_RATE_HZ, channel_title
+from swashplate.units import conversion
+
+Names = tuple[str | None, ...]
+
+_RATE_TOLERANCE = 0.001
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Plain JSON values, so that `Layout(**asdict(layout))` round-trips.
+
+    `band_hz` is half the rate or, when the training rates were mixed, 80% of that; every clip is
+    then limited to it alike. `quietest` is each channel's RMS in its quietest training recording.
+    """
+
+    sample_rate_hz: float
+    band_hz: float
+    channels: Sequence[str | None]
+    units: Sequence[str | None]
+    quietest: Sequence[float]
+
+    def __post_init__(self) -> None:
+        for field in ("channels", "units", "quietest"):
+            object.__setattr__(self, field, tuple(getattr(self, field)))
+
+    @property
+    def is_process(self) -> bool:
+        return self.sample_rate_hz < PROCESS_RATE_HZ
+
+
+class Match(NamedTuple):
+    """For each expected channel, the recording's row and the factor into the expected unit."""
+
+    rows: tuple[int, ...]
+    factors: tuple[float, ...]
+
+
+def same_rate(first_hz: float, second_hz: float) -> bool:
+    """Clocks and rounded time stamps differ a little."""
+    return abs(first_hz / second_hz - 1) <= _RATE_TOLERANCE
+
+
+@lru_cache(64)
+def match_channels(names: Names, units: Names, wanted: Names, wanted_units: Names, *, chosen: bool) -> Match:
+    """Match by name where both sides have names, else by position.
+
+    Names that are all different go by position only if there is one channel, or if the user has
+    `chosen` the channels and their order. The error's text follows the recording's name.
+    """
+    rows = _rows(names, wanted, chosen)
+    factors = []
+    for row, unit in zip(rows, wanted_units, strict=True):
+        if (factor := conversion(units[row], unit)) is None:
+            in_volts = conversion(units[row], "V") or conversion(unit, "V")
+            remedy = "Give --sensitivity" if in_volts else "Choose the right channels with --channels"
+            raise SwashplateError(
+                f"has {channel_title(names, row)} in {units[row]}, where {unit} is expected. {remedy}."
+            )
+        factors.append(factor)
+    return Match(rows, tuple(factors))
+
+
+def _rows(names: Names, wanted: Names, chosen: bool) -> tuple[int, ...]:
+    keys, wanted_keys = ([name_key(name or "") for name in side] for side in (names, wanted))
+    by_name = all(wanted_keys) and len(set(wanted_keys)) == len(wanted)
+    if by_name and all(keys.count(key) == 1 for key in wanted_keys):
+        return tuple(map(keys.index, wanted_keys))
+    agree = all(key == other or not (key and other) for key, other in zip(keys, wanted_keys, strict=False))
+    if len(names) == len(wanted) and (agree or chosen or len(wanted) == 1):
+        return tuple(range(len(wanted)))
+    raise SwashplateError(
+        f"has {describe_channels(names)} instead of {describe_channels(wanted)}. "
+        "Record the same channels, or list them in that order with --channels."
+    )
+
+
+def describe_channels(names: Sequence[str | None]) -> str:
+    count = f"{len(names)} channel{'s' * (len(names) != 1)}"
+    return f"{count} ({', '.join(name or 'unnamed' for name in names)})" if any(names) else count
