@@ -2,6 +2,10 @@ from . import features as features
 from . import learn as learn
 from .errors import SwashplateError as SwashplateError
 from .experiments.simulate import simulate as simulate
+from .intake.inspection import inspect as inspect
 from .intake.stream import read as read
 from .parallel import workers as workers
 from .recording import Recording as Recording
+from .health.baselines import load_baseline as load_baseline
+from .health.learning import baseline as baseline
+from .health.trends import trend as trend

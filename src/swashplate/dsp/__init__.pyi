@@ -1,3 +1,5 @@
+from .condition import Indicators as Indicators
+from .condition import indicators as indicators
 from .envelope import envelope_spectrum as envelope_spectrum
 from .resampling import resample as resample
 from .spectrum import power_spectrum as power_spectrum

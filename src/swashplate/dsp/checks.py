@@ -37,10 +37,9 @@ def sensor_faults(
     for index, profile in enumerate(profiles):
         title = channel_title(names, index)
         if profile.flat_share == 1:
-            if not profile.missing:
-                message = f"{title} is flat. Check the sensor and its cable, or leave it out with --channels."
-                yield Problem("flat", message, channel=index)
-        elif (twin := first_with.setdefault(profile.digest, index)) != index:
+            message = f"{title} is flat. Check the sensor and its cable, or leave it out with --channels."
+            yield Problem("flat", message, channel=index)
+        elif profile.level and (twin := first_with.setdefault(profile.digest, index)) != index:
             message = f"{title} has the same samples as {channel_title(names, twin)}. Check the wiring."
             yield Problem("identical", message, channel=index)
         else:

@@ -31,7 +31,7 @@ class HumMeter:
         self._power += np.einsum("cft,cft->c", probes, probes)
         self._fitted += np.einsum("cfmk,cfmk->cmk", fit, fit)
         fundamental = fit.view(complex)[..., 0]
-        self._turn += np.vecdot(fundamental[:, :-1], fundamental[:, 1:], axis=1)
+        self._turn += (fundamental[:, :-1].conj() * fundamental[:, 1:]).sum(axis=1)
 
     def result(self, channel: int) -> tuple[float, float]:
         """Return the mains frequency and its share of the power, which is 0 for a tone merely near it."""

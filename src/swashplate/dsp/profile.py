@@ -66,7 +66,8 @@ class Profiler:
         profiles = []
         for channel, facts in enumerate(basics):
             count, low, high = max(1, self._samples - facts[1]), self._low[channel], self._high[channel]
-            flat = 1.0 if low == high else float(self._flat[channel]) / count
+            is_constant = low == high and facts[1] < self._samples
+            flat = 1.0 if is_constant else float(self._flat[channel]) / count
             clipped = (self._piles[channel][low] + self._piles[channel][high]) / count
             mains_hz, hum = self._hum.result(channel) if self._hum else (0.0, 0.0)
             level = sqrt(max(0.0, self._squares[channel]) / count)

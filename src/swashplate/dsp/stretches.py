@@ -21,7 +21,7 @@ class Stretches:
         offset, length = self.samples, block.shape[1]
         self.samples += length
         finite, edges = np.isfinite(block), {0, length, *gaps}
-        good = None if finite.all() else finite.all(axis=0)
+        good = None if finite.all() else np.asarray(finite.all(axis=0))
         if good is not None:
             edges.update((np.flatnonzero(good[1:] != good[:-1]) + 1).tolist())
         parts, holes = [], set(gaps)

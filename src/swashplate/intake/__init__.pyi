@@ -1,3 +1,5 @@
+from .inspection import Inspection as Inspection
+from .inspection import inspect as inspect
 from .layout import Layout as Layout
 from .options import ReadOptions as ReadOptions
 from .scanning import Scan as Scan
