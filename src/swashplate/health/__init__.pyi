@@ -2,7 +2,15 @@ from .alarm import LEVELS as LEVELS
 from .alarm import AlarmRule as AlarmRule
 from .alarm import AlarmState as AlarmState
 from .alarm import advance as advance
+from .baselines import Baseline as Baseline
+from .baselines import PumpBaseline as PumpBaseline
+from .baselines import RegimeBaseline as RegimeBaseline
+from .baselines import load_baseline as load_baseline
 from .forecast import TimeToAlarm as TimeToAlarm
 from .forecast import time_to_alarm as time_to_alarm
+from .learning import baseline as baseline
 from .reading import Change as Change
 from .reading import Reading as Reading
+from .trends import PumpTrend as PumpTrend
+from .trends import Trend as Trend
+from .trends import trend as trend

@@ -1,0 +1,145 @@
+"""The frozen healthy baselines of one or many pumps."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Unpack
+
+from swashplate import intake
+from swashplate.errors import SwashplateError
+from swashplate.health.changes import name_changes
+from swashplate.health.gauge import Floats, Gauge
+from swashplate.health.healthy import STOPPED_DB, Healthy
+from swashplate.health.reading import Reading
+from swashplate.health.regimes import Regime, Widths, bins_of, find_regime
+from swashplate.io.catalogue import as_entry
+from swashplate.io.entry import Entry, Source
+from swashplate.io.label_values import name_key, with_zone
+from swashplate.storage import PathLike, save_state, saved_state
+
+_KIND = "baseline"
+
+
+@dataclass(frozen=True, eq=False)
+class RegimeBaseline:
+    """Healthy in one regime. `density` (channels, frequencies) is the spectrum of a typical recording."""
+
+    regime: Regime
+    healthy: Healthy
+    frequencies_hz: Floats
+    density: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class PumpBaseline:
+    """One pump's healthy state from `since` (ISO 8601; None for its first baseline) until its next."""
+
+    pump: str | None
+    since: str | None
+    gauge: Gauge
+    widths: Widths
+    regimes: Sequence[RegimeBaseline]
+
+    @property
+    def since_s(self) -> float:
+        return datetime.fromisoformat(self.since).timestamp() if self.since else float("-inf")
+
+    def score(self, entry: Entry, **reading: Unpack[intake.ReadOptions]) -> Reading:
+        scan, levels = self.gauge.read(entry, **reading)
+        time = with_zone(scan.time) if scan.time else entry.time
+        result = Reading(entry.name, entry.pump or self.pump, time, baseline_since=self.since)
+        if levels is None:
+            return replace(result, status=scan.status, reason=scan.reason, failed=scan.failed)
+        try:
+            bins = bins_of(entry, self.widths)
+            known = self.regimes[find_regime([known.regime for known in self.regimes], scan.rpm, bins)]
+        except SwashplateError as error:
+            return replace(result, status="unfamiliar", reason=str(error))
+        if (quieter_db := (known.healthy.rms_db - levels.rms[0]).min()) > STOPPED_DB:
+            reason = f"It is {quieter_db:.0f} dB quieter than healthy. Record while the pump runs."
+            return replace(result, status="stopped", reason=reason)
+        deviation, severity = known.healthy.judge(levels, self.gauge)
+        changes = name_changes(levels, known.healthy, self.gauge) if deviation > 1 else ()
+        return replace(
+            result, deviation=deviation, severity=severity, regime=str(known.regime), changes=changes
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """Every dated baseline of every pump. Scoring never changes it.
+
+    `left_out` names the recordings that the last learning did not use, each with the reason.
+    """
+
+    history: Sequence[PumpBaseline]
+    left_out: Sequence[Sequence[str]] = ()
+
+    @property
+    def pumps(self) -> list[str | None]:
+        """The pumps' names; None stands for a baseline learnt without one."""
+        return [dated[0].pump for dated in self._by_pump.values()]
+
+    def knows(self, pump: str | None) -> bool:
+        return bool(self.history_of(pump))
+
+    def history_of(self, pump: str | None) -> list[PumpBaseline]:
+        """A pump's baselines, oldest first. Where there is only one pump, either side may lack its name."""
+        if len(self._by_pump) == 1 and (not pump or "" in self._by_pump):
+            return next(iter(self._by_pump.values()))
+        return self._by_pump.get(name_key(pump or ""), [])
+
+    def in_force(self, pump: str | None, time: datetime | None) -> PumpBaseline | None:
+        """The baseline that judges a pump at a time; without a time, the latest."""
+        now_s = with_zone(time).timestamp() if time else float("inf")
+        return next((dated for dated in reversed(self.history_of(pump)) if dated.since_s <= now_s), None)
+
+    def reference(self, reading: Reading) -> RegimeBaseline | None:
+        """What a reading was compared with, for figures; None if it was not scored."""
+        dated = self.in_force(reading.pump, reading.time) if reading.status == "scored" else None
+        regimes = dated.regimes if dated else ()
+        return next((known for known in regimes if str(known.regime) == reading.regime), None)
+
+    def score(self, source: Source, **reading: Unpack[intake.ReadOptions]) -> Reading:
+        """Compare one recording with its pump's baseline. A bad file gives a status, not an error."""
+        entry = as_entry(source)
+        entry = replace(entry, time=with_zone(entry.time)) if entry.time else entry
+        dated = self.in_force(entry.pump, entry.time)
+        if dated is None:
+            reason = (
+                f"The baseline does not know the pump {entry.pump}. Add it with `baseline --extend`."
+                if entry.pump
+                else "The baseline holds several pumps. Name this one with --pump or in a `pump` column."
+            )
+            return Reading(entry.name, entry.pump, entry.time, "unfamiliar", reason)
+        result = dated.score(entry, **reading)
+        earlier = self.in_force(entry.pump, result.time)  # the file itself may have told the time
+        return earlier.score(entry, **reading) if earlier and earlier is not dated else result
+
+    def save(self, path: PathLike) -> None:
+        save_state(path, _KIND, asdict(self))
+
+    @cached_property
+    def _by_pump(self) -> dict[str, list[PumpBaseline]]:
+        by_pump: dict[str, list[PumpBaseline]] = {}
+        for dated in sorted(self.history, key=lambda dated: dated.since_s):
+            by_pump.setdefault(name_key(dated.pump or ""), []).append(dated)
+        return by_pump
+
+
+def load_baseline(path: PathLike) -> Baseline:
+    """Read what `Baseline.save` wrote."""
+    with saved_state(path, _KIND) as state:
+        return Baseline([_restored(dated) for dated in state["history"]], state["left_out"])
+
+
+def _restored(state: dict[str, Any]) -> PumpBaseline:
+    gauge = Gauge(**state["gauge"] | {"layout": intake.Layout(**state["gauge"]["layout"])})
+    regimes = [
+        RegimeBaseline(
+            **known | {"regime": Regime(**known["regime"]), "healthy": Healthy(**known["healthy"])}
+        )
+        for known in state["regimes"]
+    ]
+    return PumpBaseline(**state | {"gauge": gauge, "regimes": regimes})

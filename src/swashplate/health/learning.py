@@ -1,0 +1,159 @@
+"""Learning baselines from healthy recordings."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from math import inf
+from typing import Unpack
+
+import numpy as np
+from scipy.fft import prev_fast_len
+
+from swashplate import intake
+from swashplate.errors import SwashplateError
+from swashplate.health.baselines import Baseline, PumpBaseline, RegimeBaseline
+from swashplate.health.gauge import Gauge, Levels
+from swashplate.health.healthy import STOPPED_DB, learn_healthy
+from swashplate.health.regimes import Regime, Widths, bins_of, check_widths, speed_ranges
+from swashplate.io.catalogue import list_entries
+from swashplate.io.entry import Data, Entry
+from swashplate.io.label_values import name_key, with_zone
+from swashplate.parallel import map_work
+from swashplate.pump import elements_in
+
+_LeftOut = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class _Measured:
+    entry: Entry
+    rpm: float | None
+    time: datetime | None
+    levels: Levels
+
+
+def baseline(
+    data: Data,
+    *,
+    regime: Widths | None = None,
+    elements: int | None = None,
+    healthy: str | None = None,
+    pump: str | None = None,
+    extend: Baseline | None = None,
+    since: datetime | None = None,
+    **reading: Unpack[intake.ReadOptions],
+) -> Baseline:
+    """Learn what healthy looks like for each pump, at each speed and in each bin of `regime`.
+
+    `regime` maps table columns to bin widths, as in ``{"pressure": 10.0, "mode": None}``.
+    `elements` counts pistons, vanes or teeth. Of labelled recordings only those in the state
+    `healthy` are used (by default `healthy` or `normal`). `pump` names recordings that name no pump.
+
+    With `extend`, the result also holds that baseline's pumps and history. A pump that it knows
+    gets a new baseline from `since` on (by default from its first recording here), with its
+    earlier `regime` and `elements` unless they are given.
+    """
+    check_widths(regime or {})
+    if since and not extend:
+        raise SwashplateError("--since dates a later baseline. Give the earlier ones with --extend.")
+    entries, left_out = _healthy_only(list_entries(data, encoding=reading.get("encoding")), healthy)
+    by_pump: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        by_pump[name_key(entry.pump or pump or "")].append(entry)
+    if "" in by_pump and (len(by_pump) > 1 or (extend and not extend.knows(None))):
+        raise SwashplateError(
+            f"{by_pump[''][0].name} names no pump, but others do. Fill the `pump` column, or give --pump."
+        )
+    if extend and extend.pumps == [None] and len(by_pump) > 1:
+        raise SwashplateError(
+            "The earlier baseline names no pump. Extend it with one pump, or start a new one."
+        )
+
+    history = list(extend.history) if extend else []
+    for own in by_pump.values():
+        name = own[0].pump or pump
+        earlier = extend.in_force(name, None) if extend else None
+        widths = dict(regime or (earlier.widths if earlier else {}))
+        count = elements or next(filter(None, (elements_in(entry.columns) for entry in own)), None)
+        gauge, measured = _measure(own, count or (earlier and earlier.gauge.elements), left_out, reading)
+        groups = {key: _running(group, left_out) for key, group in _by_regime(measured, widths).items()}
+        quietest_db = np.min([one.levels.rms[0] for group in groups.values() for one in group], axis=0)
+        gauge = replace(gauge, layout=replace(gauge.layout, quietest=(10 ** (quietest_db / 20)).tolist()))
+        regimes = [_learn_regime(key, group, gauge, reading) for key, group in groups.items()]
+        learnt = PumpBaseline(name, None, gauge, widths, regimes)
+        if earlier:
+            learnt = replace(learnt, pump=earlier.pump, since=_start(measured, since))
+            history = [old for old in history if (old.pump, old.since_s) != (learnt.pump, learnt.since_s)]
+        history.append(learnt)
+    return Baseline(history, left_out)
+
+
+def _healthy_only(entries: list[Entry], healthy: str | None) -> tuple[list[Entry], _LeftOut]:
+    states = list(dict.fromkeys(entry.label for entry in entries if entry.label))
+    wanted = {name_key(healthy)} if healthy else {"healthy", "normal"}
+    chosen = {state for state in states if name_key(state) in wanted}
+    if not chosen and (healthy or len(states) > 1):
+        raise SwashplateError(
+            f"No recording is labelled {healthy or 'healthy or normal'}; the labels are "
+            f"{', '.join(states[:8]) or 'all empty'}. Name the healthy one with --healthy, or list the files."
+        )
+    if not chosen:
+        return entries, []
+    others = [(entry.name, "It is not labelled healthy.") for entry in entries if entry.label not in chosen]
+    return [entry for entry in entries if entry.label in chosen], others
+
+
+def _measure(
+    entries: Sequence[Entry], elements: int | None, left_out: _LeftOut, reading: intake.ReadOptions
+) -> tuple[Gauge, list[_Measured]]:
+    survey = intake.survey(entries, **reading)
+    left_out += [(entry.name, reason) for entry, reason in survey.left_out]
+    usual_s = float(np.quantile(survey.seconds, 0.5, method="lower"))
+    clip_samples = round((usual_s if usual_s < 2 else 1.0) * survey.layout.sample_rate_hz)
+    gauge = Gauge(survey.layout, prev_fast_len(max(1, clip_samples), real=True), elements)
+    measured = []
+    results = map_work(partial(gauge.read, **reading), survey.kept, title="Learning healthy", remote=True)
+    for entry, (scan, levels) in zip(survey.kept, results, strict=True):
+        if levels is None:
+            left_out.append((entry.name, scan.reason))
+        else:
+            measured.append(_Measured(entry, scan.rpm, scan.time and with_zone(scan.time), levels))
+    if not measured:
+        raise SwashplateError(f"No recording is fit for a baseline. {': '.join(left_out[-1])}")
+    return gauge, sorted(measured, key=lambda one: one.time.timestamp() if one.time else inf)
+
+
+def _by_regime(measured: Sequence[_Measured], widths: Widths) -> dict[Regime, list[_Measured]]:
+    ranges = speed_ranges(one.rpm for one in measured if one.rpm)
+    groups: dict[Regime, list[_Measured]] = defaultdict(list)
+    for one in measured:
+        groups[Regime(ranges[one.rpm] if one.rpm else (), bins_of(one.entry, widths))].append(one)
+    return dict(sorted(groups.items(), key=lambda item: (item[0].rpm, item[0].bins)))
+
+
+def _learn_regime(
+    regime: Regime, measured: Sequence[_Measured], gauge: Gauge, reading: intake.ReadOptions
+) -> RegimeBaseline:
+    healthy = learn_healthy([one.levels for one in measured], gauge)
+    typical = measured[np.argmin([healthy.judge(one.levels, gauge)[0] for one in measured])]
+    return RegimeBaseline(regime, healthy, *gauge.spectrum(typical.entry, **reading))
+
+
+def _running(measured: Sequence[_Measured], left_out: _LeftOut) -> list[_Measured]:
+    """A logger also records while the pump stands, and that must not become part of healthy."""
+    rms_db = np.array([one.levels.rms[0] for one in measured])
+    stopped = (np.quantile(rms_db, 0.9, axis=0) - rms_db).min(axis=-1) > STOPPED_DB
+    reason = "It is far quieter than the others, so the pump seems to have been stopped."
+    left_out += [(measured[index].entry.name, reason) for index in np.flatnonzero(stopped)]
+    return [measured[index] for index in np.flatnonzero(~stopped)]
+
+
+def _start(measured: Sequence[_Measured], since: datetime | None) -> str:
+    start = since or measured[0].time
+    if start is None:
+        raise SwashplateError(
+            f"A new baseline needs a date, and {measured[0].entry.name} has no time. Give --since."
+        )
+    return with_zone(start).isoformat()
