@@ -1,5 +1,6 @@
 """The spectrum of a signal's Hilbert envelope, in which repeated impacts show as lines."""
 
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,58 @@ from swashplate.errors import SwashplateError
 def envelope_spectrum(
     signal: ArrayLike, *, sample_rate_hz: float, band_hz: tuple[float, float] | None = None
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return frequencies (Hz) and envelope amplitudes (signal units) of the last axis."""
+    """Return frequencies (Hz) and envelope amplitudes (signal units) below half the sample rate.
+
+    Notes
+    -----
+    With ``b`` the ``N`` samples on the last axis, without their mean and without the DFT bins outside
+    `band_hz`, ``e = |b + i Hilbert(b)|`` and ``A = 2 |DFT(e - mean(e))| / N``. A length with a large
+    prime factor is padded with a few zeros, so the frequencies may lie a little closer than ``rate / N``.
+
+    >>> time = np.arange(1000) / 1000
+    >>> tone = (1 + 0.5 * np.cos(2 * np.pi * 7 * time)) * np.sin(2 * np.pi * 200 * time)
+    >>> frequencies_hz, amplitudes = envelope_spectrum(tone, sample_rate_hz=1000)
+    >>> print(frequencies_hz[amplitudes.argmax()], amplitudes.max().round(3))
+    7.0 0.5
+    """
     samples = as_signal(signal)
+    if sample_rate_hz is None or not 0 < sample_rate_hz < inf:
+        raise SwashplateError(f"sample_rate_hz is {sample_rate_hz}. Give the signal's rate, above 0.")
     length = fft.next_fast_len(samples.shape[-1])
-    frequencies_hz = fft.rfftfreq(length, 1 / sample_rate_hz)
-    b = samples - samples.mean(-1, keepdims=True, dtype=float)
-    s = fft.rfft(b, length)
-    if band_hz is not None:
-        if not 0 <= band_hz[0] < band_hz[1] <= sample_rate_hz / 2:
-            raise SwashplateError(f"band_hz={band_hz} is not a rising pair below half the sample rate.")
-        s *= (frequencies_hz >= band_hz[0]) & (frequencies_hz <= band_hz[1])
-    e = np.hypot(fft.irfft(s, length), fft.irfft(-1j * s, length))[..., : samples.shape[-1]]
-    amplitudes: Any = 2 * np.abs(fft.rfft(e - e.mean(-1, keepdims=True), length)) / samples.shape[-1]
-    return frequencies_hz[: length // 2], amplitudes[..., : length // 2]
+    frequencies_hz = np.arange(length // 2 + 1) * float(sample_rate_hz) / length
+    kept = None if band_hz is None else _bins_within(band_hz, frequencies_hz, sample_rate_hz / 2)
+    centred = samples - samples.mean(axis=-1, keepdims=True, dtype=np.float64)
+    bins = (length + 1) // 2
+    return frequencies_hz[:bins], envelope_amplitudes(centred, length, kept)[..., :bins]
+
+
+def envelope_amplitudes(
+    centred: NDArray[Any], length: int, kept: NDArray[np.bool_] | None = None
+) -> NDArray[Any]:
+    """Return the envelope's amplitudes by DFTs of `length`, in the precision of the mean-free samples."""
+    count = centred.shape[-1]
+    spectrum = fft.rfft(centred, length)
+    if kept is not None:
+        spectrum *= kept
+        centred = fft.irfft(spectrum, length)[..., :count]
+    spectrum *= -1j
+    envelope = np.sqrt(centred**2 + fft.irfft(spectrum, length)[..., :count] ** 2)
+    envelope -= envelope.mean(axis=-1, keepdims=True)
+    return np.abs(fft.rfft(envelope, length)) * (2 / count)
+
+
+def _bins_within(
+    band_hz: tuple[float, float], frequencies_hz: NDArray[np.float64], nyquist_hz: float
+) -> NDArray[np.bool_]:
+    if np.shape(band_hz) != (2,) or not 0 <= band_hz[0] < band_hz[1] <= nyquist_hz:
+        raise SwashplateError(
+            f"band_hz={band_hz} is not a rising pair between 0 and {nyquist_hz:g} Hz "
+            "(half the sample rate). Choose edges in that range, or fix sample_rate_hz."
+        )
+    kept = (frequencies_hz >= band_hz[0]) & (frequencies_hz <= band_hz[1])
+    if not kept.any():
+        raise SwashplateError(
+            f"band_hz={band_hz} falls between frequencies {frequencies_hz[1]:g} Hz apart. "
+            "Widen it, or give a longer signal."
+        )
+    return kept

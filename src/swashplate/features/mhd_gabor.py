@@ -1,112 +1,57 @@
 """Gabor histograms at the FAST corners of a window's hierarchical components."""
 
-from math import isqrt
-from typing import Any
-
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from swashplate.errors import SwashplateError
+from swashplate.features.bank import check_gabor_settings, separable_bank
+from swashplate.features.corners import check_corner_settings, mark_corners
+from swashplate.features.gabor import cell_regions, corner_histograms
+from swashplate.features.images import component_count, component_images, component_shapes
 from swashplate.features.windows import Features, Rows, as_windows, map_channels
 
-
-def components(window, depth):
-    found = layer = [np.asarray(window, float)]
-    for lag in 2 ** np.arange(depth):
-        layer = [(q[:-lag] + sign * q[lag:]) / 2 for q in layer for sign in (1, -1)]
-        found = found + layer
-    return found
+_BATCH_PIXELS = 1 << 20  # about a millisecond of work
 
 
-def gray_levels(values):
-    return ((values - values.min()) / (np.ptp(values) or 1) * 255).astype(np.uint8)
+def mhd_gabor_histogram(
+    windows: ArrayLike,
+    *,
+    depth: int = 3,
+    radius: int = 4,
+    threshold: int = 3,
+    count: int = 12,
+    orientations: int = 6,
+    sigma: float = 4.0,
+    kernel_size: int = 11,
+    gamma: float = 1.0,
+    wavelength: float | None = None,
+    contiguous: bool = False,
+    cell_size: int | None = None,
+) -> Features:
+    """Return (windows, features) from (windows, samples) or (windows, channels, samples).
 
+    Each of a channel's `hierarchical_components` becomes a `gray_image`, whose `fast_corners` and
+    `gabor_responses` give an `orientation_histogram`; those functions explain the settings.
+    Features run by channel, then component, then cell, then angle. They ignore gain and offset.
 
-def gray_image(component):
-    n = len(component)
-    shapes = ((n // columns // 2 * 2, columns) for columns in range(isqrt(n) // 2 * 2, 0, -2))
-    rows, columns = next((rows, columns) for rows, columns in shapes if n - rows * columns < rows)
-    return gray_levels(component[: rows * columns].reshape(rows, columns))
-
-
-def corners(image, radius=4, threshold=3, count=12, contiguous=False):
-    span = range(-radius, radius + 1)
-    ring = [
-        (y, x)
-        for y in span
-        for x in span
-        if max(abs(x), abs(y)) == round((radius**2 - min(abs(x), abs(y)) ** 2) ** 0.5)
-    ]
-    ring.sort(key=lambda point: np.arctan2(*point))
-    wide = image.astype(int)
-    rise = np.stack([np.roll(wide, (-y, -x), (0, 1)) - wide for y, x in ring], -1)
-    sides = np.stack([rise >= threshold, -rise >= threshold])
-    if contiguous:
-        arcs = sliding_window_view(np.concatenate([sides, sides], -1), count + 1, -1)
-        found = arcs.all(-1).any((0, -1))
-    else:
-        found = (sides.sum(-1) > count).any(0)
-    return np.pad(found[radius:-radius, radius:-radius], radius)
-
-
-def gabor_bank(orientations=6, sigma=4.0, kernel_size=11, gamma=1.0, wavelength=None):
-    wavelength = wavelength or 2 * (sigma + np.sqrt(np.log(2)) / np.pi) / sigma
-    y, x = np.indices((kernel_size, kernel_size)) - (kernel_size - 1) / 2
-    angles = np.pi * np.arange(orientations)[:, None, None] / orientations
-    along, across = x * np.cos(angles) + y * np.sin(angles), y * np.cos(angles) - x * np.sin(angles)
-    bell = np.exp(-(along**2 + (gamma * across) ** 2) / (2 * sigma**2)) / (2 * np.pi * sigma**2)
-    return bell * np.cos(2 * np.pi * along / wavelength)
-
-
-def gabor_responses(image, **gabor):
-    bank = gabor_bank(**gabor)
-    size = bank.shape[-1]
-    padded = np.pad(image.astype(float), (size // 2, (size - 1) // 2), "reflect")
-    return np.tensordot(bank, sliding_window_view(padded, (size, size)), ((1, 2), (2, 3)))
-
-
-def histogram(responses, points, cell_size=None):
-    if cell_size:
-        cuts = slice(0, cell_size), slice(cell_size, 2 * cell_size)
-        block = np.concatenate([histogram(responses[:, y, x], points[y, x]) for y in cuts for x in cuts])
-        return block / (np.linalg.norm(block) or 1)
-    votes = responses[:, points]
-    return np.bincount(votes.argmax(0), votes.max(0), len(responses))
-
-
-def mhd_gabor(windows, depth=3, radius=4, threshold=3, count=12, contiguous=False, cell_size=None, **gabor):
-    def describe(image):
-        points = corners(image, radius, threshold, count, contiguous)
-        return histogram(gabor_responses(image, **gabor), points, cell_size)
-
-    return np.array(
-        [np.concatenate([describe(gray_image(c)) for c in components(w, depth)]) for w in windows]
-    )
-
-
-def mhd_gabor_histogram(windows: ArrayLike, **settings: Any) -> Features:
-    """Return the histograms of each window, channel after channel."""
+    >>> import numpy as np
+    >>> mhd_gabor_histogram(np.random.default_rng(0).normal(size=(2, 4095))).shape
+    (2, 90)
+    """
+    components, regions = component_count(depth), cell_regions(cell_size)
+    check_corner_settings(radius, threshold, count, contiguous)
+    check_gabor_settings(orientations, sigma, kernel_size, gamma, wavelength)
+    stack = as_windows(windows)
+    if component_shapes(stack.shape[-1], depth).min() <= 2 * radius:
+        raise SwashplateError(
+            f"Windows of {stack.shape[-1]} samples make images too small for a ring of radius {radius}. "
+            f"Give at least {8 * (radius + 1) ** 2 + 2**depth} samples, or lower the radius."
+        )
+    bank = separable_bank(orientations, sigma, kernel_size, gamma, wavelength)
 
     def fill(rows: Rows, out: Features) -> None:
-        out[:] = mhd_gabor(rows, **settings)
+        images = component_images(rows, depth=depth)
+        marks = mark_corners(images, radius, threshold, count, contiguous)
+        out[:] = corner_histograms(images, marks, radius, bank, regions).reshape(out.shape)
 
-    return map_channels(fill, as_windows(windows), len(mhd_gabor_names(**settings)))
-
-
-def mhd_gabor_names(
-    depth: int = 3, orientations: int = 6, cell_size: int | None = None, **_: Any
-) -> list[str]:
-    cells = [f"_cell{cell}" for cell in range(4)] if cell_size else [""]
-    return [
-        f"c{c}{cell}_{180 * a / orientations:g}deg"
-        for c in range(2 ** (depth + 1) - 1)
-        for cell in cells
-        for a in range(orientations)
-    ]
-
-
-def hierarchical_components(window, *, depth=3):
-    return components(window, depth)
-
-
-fast_corners, orientation_histogram = corners, histogram
+    size = components * len(regions) * bank.orientations
+    return map_channels(fill, stack, size, batch_samples=_BATCH_PIXELS // components)

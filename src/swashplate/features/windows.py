@@ -15,8 +15,6 @@ from swashplate.parallel import map_work
 Rows = NDArray[np.floating[Any]]
 Features = NDArray[np.float64]
 
-_TASK_SAMPLES = 1 << 18  # about a millisecond of work: less would not pay for a thread
-
 
 def check_whole(name: str, value: object, least: int, most: int) -> None:
     if not isinstance(value, Integral) or not least <= int(value) <= most:
@@ -34,7 +32,7 @@ def as_windows(windows: ArrayLike) -> NDArray[Any]:
         array = np.asarray(windows)
     except ValueError as error:
         raise SwashplateError("The windows differ in length. Cut them to one length.") from error
-    if array.ndim not in (2, 3):
+    if array.ndim not in (2, 3) or 0 in array.shape[1:]:
         raise SwashplateError(
             f"The windows have shape {array.shape}. Reshape your data to (windows, samples) "
             "or (windows, channels, samples)."
@@ -42,15 +40,20 @@ def as_windows(windows: ArrayLike) -> NDArray[Any]:
     return array if array.ndim == 3 else array[:, None]
 
 
-def map_channels(fill: Callable[[Rows, Features], None], windows: NDArray[Any], size: int) -> Features:
-    """Call `fill(rows, out)` on batches of channels, and return `size` features a channel, side by side."""
+def map_channels(
+    fill: Callable[[Rows, Features], None], windows: NDArray[Any], size: int, *, batch_samples: int
+) -> Features:
+    """Call `fill(rows, out)` on batches of channels; return `size` features a channel, side by side.
+
+    A batch is the work of one thread, so `batch_samples` should take about a millisecond.
+    """
     count, channels, samples = windows.shape
     features = np.empty((count, channels * size))
-    step = max(1, _TASK_SAMPLES // max(1, channels * samples))
+    step = max(1, batch_samples // (channels * samples))
 
     def fill_batch(start: int) -> None:
-        batch = as_signal(windows[start : start + step]).reshape(-1, samples)
-        fill(np.ascontiguousarray(batch), features[start : start + step].reshape(-1, size))
+        rows = as_signal(windows[start : start + step]).reshape(-1, samples)
+        fill(rows, features[start : start + step].reshape(-1, size))
 
     list(map_work(fill_batch, range(0, count, step)))
     return features

@@ -1,0 +1,162 @@
+"""Envelope spectra of many short windows, one window in each lane of a vector.
+
+A library's FFT spreads over four lanes at most, and it is nearly all of the work. Here a real signal
+of N samples is read as N/2 complex points, even samples real and odd ones imaginary. A window's
+result does not depend on the windows beside it.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swashplate.compiled import kernel
+from swashplate.dsp.envelope import envelope_amplitudes
+from swashplate.dsp.lanes import (
+    LANES,
+    Lanes,
+    aligned_empty,
+    load,
+    magnitude,
+    repeat,
+    round_up,
+    store,
+    transpose,
+)
+
+Floats = NDArray[np.float32]
+
+_POINT = 2 * LANES  # real parts, then imaginary parts
+_RADICES = (4, 2, 3, 5, 7)
+_MOST_SAMPLES = 1 << 14  # a vector of longer windows outgrows the cache
+
+
+def empty_batch(windows: int, samples: int) -> Floats:
+    """Return room for some windows, in whole vectors both ways, with zeros in the surplus."""
+    batch = aligned_empty((round_up(windows, LANES), round_up(samples, LANES)), np.float32)
+    batch[windows:], batch[:, samples:] = 0, 0
+    return batch
+
+
+def batch_envelope_amplitudes(batch: Floats, windows: int, samples: int) -> Floats:
+    """Return rows that start with `envelope_amplitudes` of mean-free windows. The batch is overwritten."""
+    plan = _plan(samples)
+    if plan is None:
+        return envelope_amplitudes(batch[:windows, :samples], samples)
+    work = aligned_empty((3, (batch.shape[1] + LANES) * LANES), np.float32)
+    _envelope_amplitudes(batch, *plan, work)
+    return batch
+
+
+@lru_cache(maxsize=16)
+def _plan(samples: int) -> tuple[NDArray[np.intp], Floats] | None:
+    """Return the FFT's radices and the cosines and sines round a circle, if the length suits the kernel."""
+    if samples % 2 or not 4 <= samples <= _MOST_SAMPLES:
+        return None
+    radices, rest = [], samples // 2
+    for radix in _RADICES:
+        while rest % radix == 0:
+            radices.append(radix)
+            rest //= radix
+    if rest > 1:
+        return None
+    angles = 2 * np.pi * np.arange(samples) / samples
+    return np.array(radices, np.intp), np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
+
+
+@kernel(forceinline=True)
+def _point(work: Floats, at: int) -> tuple[Lanes, Lanes]:
+    return load(work, at, LANES), load(work, at + LANES, LANES)
+
+
+@kernel(forceinline=True)
+def _turned(real: Lanes, imaginary: Lanes, circle: Floats, angle: int) -> tuple[Lanes, Lanes]:
+    """Multiply by ``exp(-2j * pi * angle / len(circle))``."""
+    cosine, sine = circle[np.uintp(angle), 0], circle[np.uintp(angle), 1]
+    return real * cosine + imaginary * sine, imaginary * cosine - real * sine
+
+
+@kernel(forceinline=True)
+def _put(work: Floats, at: int, point: tuple[Lanes, Lanes]) -> None:
+    store(work, at, point[0])
+    store(work, at + LANES, point[1])
+
+
+@kernel()
+def _fft_pass(work: Floats, source: int, target: int, radix: int, done: int, circle: Floats) -> None:
+    """One pass of Stockham's FFT, after passes whose radices multiply to `done`."""
+    share = len(circle) // 2 // radix
+    apart, beside = share * _POINT, done * _POINT
+    for first in range(0, share, done):
+        angle = 2 * first
+        for offset in range(done):
+            at, to = source + (first + offset) * _POINT, target + (radix * first + offset) * _POINT
+            if radix == 4:
+                (ar, ai), (br, bi) = _point(work, at), _point(work, at + apart)
+                (cr, ci), (dr, di) = _point(work, at + 2 * apart), _point(work, at + 3 * apart)
+                ar, ai, cr, ci = ar + cr, ai + ci, ar - cr, ai - ci
+                br, bi, dr, di = br + dr, bi + di, br - dr, bi - di
+                _put(work, to, (ar + br, ai + bi))
+                _put(work, to + beside, _turned(cr + di, ci - dr, circle, angle))
+                _put(work, to + 2 * beside, _turned(ar - br, ai - bi, circle, 2 * angle))
+                _put(work, to + 3 * beside, _turned(cr - di, ci + dr, circle, 3 * angle))
+                continue
+            for output in range(radix):
+                (real, imaginary), turn = _point(work, at), 0
+                for term in range(1, radix):
+                    turn += output - radix if turn + output >= radix else output
+                    ar, ai = _point(work, at + term * apart)
+                    ar, ai = _turned(ar, ai, circle, 2 * share * turn)
+                    real, imaginary = real + ar, imaginary + ai
+                _put(work, to + output * beside, _turned(real, imaginary, circle, output * angle))
+
+
+@kernel()
+def _fft(work: Floats, source: Any, radices: NDArray[np.intp], circle: Floats) -> tuple[int, int]:
+    """Transform the row at `source` by way of rows 1 and 2; return where the result and the other start."""
+    stride, done = work.shape[1], 1
+    for radix in radices:
+        target = 2 * stride if source == stride else stride
+        _fft_pass(work, source, target, radix, done, circle)
+        source, done = target, done * radix
+    return source, 3 * stride - source
+
+
+@kernel()
+def _envelope_amplitudes(batch: Floats, radices: NDArray[np.intp], circle: Floats, work: Floats) -> None:
+    samples, stride = len(circle), batch.shape[1]
+    points, zero = samples // 2, repeat(np.float32(0), LANES)
+    signal = np.intp(0)  # row 0 of `work`; a literal would compile the FFT a second time
+    for start in range(0, batch.size, LANES * stride):
+        for n in range(0, samples, LANES):
+            transpose(batch, start + n, stride, work, n * LANES, LANES)
+
+        # With Z the points' DFT and t = 2 pi k / N, that of the Hilbert transform's points is
+        # i sin(t) Z[k] + cos(t) conj(Z[-k]). A forward FFT of the conjugate inverts it, but for signs.
+        spectrum, spare = _fft(work, signal, radices, circle)
+        _put(work, spare, (zero, zero))
+        for k in range(1, points):
+            (ar, ai), (br, bi) = (
+                _point(work, spectrum + k * _POINT),
+                _point(work, spectrum + (points - k) * _POINT),
+            )
+            cosine, sine = circle[k, 0], circle[k, 1]
+            _put(work, spare + k * _POINT, (br * cosine - ai * sine, bi * cosine - ar * sine))
+        hilbert, _ = _fft(work, spare, radices, circle)
+        for at in range(0, samples * LANES, LANES):
+            store(work, at, magnitude(load(work, at, LANES), load(work, hilbert + at, LANES) * (1 / points)))
+
+        # The even and the odd samples' DFTs are the symmetric and the antisymmetric part of Z.
+        spectrum, spare = _fft(work, signal, radices, circle)
+        store(work, spare, zero)  # the envelope's mean
+        for k in range(1, points):
+            (ar, ai), (br, bi) = (
+                _point(work, spectrum + k * _POINT),
+                _point(work, spectrum + (points - k) * _POINT),
+            )
+            odd_real, odd_imaginary = _turned(ai + bi, br - ar, circle, k)
+            amplitude = magnitude(ar + br + odd_real, ai - bi + odd_imaginary) * (1 / samples)
+            store(work, spare + k * LANES, amplitude)
+        for k in range(0, points, LANES):
+            transpose(work, spare + k * LANES, LANES, batch, start + k, stride)
