@@ -48,6 +48,16 @@ def sensor_faults(
                     yield Problem(kind, f"{title} {text.format(value)}", value >= fatal, index)
 
 
+def dead_channel(names: Sequence[str | None], index: int) -> Problem:
+    message = f"{channel_title(names, index)} is almost silent, unlike the others. Check its sensor."
+    return Problem("dead", message, channel=index)
+
+
+def broken_up(longest: int, samples: int) -> Problem:
+    message = f"Gaps or missing values leave at most {longest} of {samples} samples in a row."
+    return Problem("broken", f"{message} Record it again.")
+
+
 def _measured(
     profile: ChannelProfile, rpm: float | None
 ) -> Iterator[tuple[str, float, tuple[float, float], str]]:

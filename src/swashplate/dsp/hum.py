@@ -38,10 +38,11 @@ class HumMeter:
         parts = self._fitted[channel].tolist()
         which = max(range(len(MAINS_HZ)), key=lambda index: sum(parts[index]))
         mains_hz, hum, power = MAINS_HZ[which], sum(parts[which]), float(self._power[channel])
-        if not hum > power / 4 or sum(parts[which][:2]) < hum / 3 or not self._turn[channel, which]:
+        if not hum > power / 4 or sum(parts[which][:2]) < hum / 3:
             return mains_hz, 0.0
-        lead = np.angle(self._turn[channel, which] * np.exp(-2j * np.pi * mains_hz * self._frame_s))
-        return mains_hz, hum / power if abs(lead) / (2 * np.pi * self._frame_s) < _DRIFT_HZ else 0.0
+        turn = self._turn[channel, which] * np.exp(-2j * np.pi * mains_hz * self._frame_s)
+        off_hz = np.angle(turn) / (2 * np.pi * self._frame_s) if turn else 0  # one frame shows no turn
+        return mains_hz, hum / power if abs(off_hz) < _DRIFT_HZ else 0.0
 
 
 @lru_cache(16)

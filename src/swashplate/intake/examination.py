@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 from xxhash import xxh3_128_hexdigest
 
-from swashplate.dsp.checks import missing_values, sensor_faults
+from swashplate.dsp.checks import broken_up, missing_values, sensor_faults
 from swashplate.dsp.chunks import Samples
 from swashplate.dsp.profile import ChannelProfile, Profiler
 from swashplate.dsp.stretches import Stretches
@@ -95,13 +95,6 @@ class Examination:
         if longest < min(samples / 4, self._first.sample_rate_hz or samples):
             return [broken_up(longest, samples)]
         return []
-
-
-def broken_up(longest: int, samples: int) -> Problem:
-    return Problem(
-        "broken",
-        f"Gaps or missing values leave at most {longest} of {samples} samples in a row. Record it again.",
-    )
 
 
 def fatal_reason(problems: Sequence[Problem]) -> str:

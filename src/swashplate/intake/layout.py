@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from swashplate.errors import SwashplateError
 from swashplate.io.label_values import name_key
@@ -15,12 +15,24 @@ Names = tuple[str | None, ...]
 _RATE_TOLERANCE = 0.001
 
 
+class MisfitError(SwashplateError):
+    """The file was read, but it is not what the model expects."""
+
+
+class Channels(Protocol):
+    @property
+    def channels(self) -> Sequence[str | None]: ...
+    @property
+    def units(self) -> Sequence[str | None]: ...
+
+
 @dataclass(frozen=True)
 class Layout:
     """Plain JSON values, so that `Layout(**asdict(layout))` round-trips.
 
     `band_hz` is half the rate or, when the training rates were mixed, 80% of that; every clip is
     then limited to it alike. `quietest` is each channel's RMS in its quietest training recording.
+    `sensitivity` is the one given in training, which later recordings get unless they are given another.
     """
 
     sample_rate_hz: float
@@ -28,6 +40,7 @@ class Layout:
     channels: Sequence[str | None]
     units: Sequence[str | None]
     quietest: Sequence[float]
+    sensitivity: str | None = None
 
     def __post_init__(self) -> None:
         for field in ("channels", "units", "quietest"):
@@ -50,20 +63,27 @@ def same_rate(first_hz: float, second_hz: float) -> bool:
     return abs(first_hz / second_hz - 1) <= _RATE_TOLERANCE
 
 
-@lru_cache(64)
-def match_channels(names: Names, units: Names, wanted: Names, wanted_units: Names, *, chosen: bool) -> Match:
+def match_channels(subject: str, given: Channels, wanted: Channels, *, chosen: bool) -> Match:
     """Match by name where both sides have names, else by position.
 
-    Names that are all different go by position only if there is one channel, or if the user has
-    `chosen` the channels and their order. The error's text follows the recording's name.
+    Names that differ go by position only if there is one channel, or if the user has `chosen` the
+    channels and their order. `subject` opens the error's sentence.
     """
+    try:
+        return _match(*map(tuple, (given.channels, given.units, wanted.channels, wanted.units)), chosen)
+    except MisfitError as error:
+        raise MisfitError(f"{subject} {error}") from None
+
+
+@lru_cache(64)
+def _match(names: Names, units: Names, wanted: Names, wanted_units: Names, chosen: bool) -> Match:
     rows = _rows(names, wanted, chosen)
     factors = []
     for row, unit in zip(rows, wanted_units, strict=True):
         if (factor := conversion(units[row], unit)) is None:
             in_volts = conversion(units[row], "V") or conversion(unit, "V")
             remedy = "Give --sensitivity" if in_volts else "Choose the right channels with --channels"
-            raise SwashplateError(
+            raise MisfitError(
                 f"has {channel_title(names, row)} in {units[row]}, where {unit} is expected. {remedy}."
             )
         factors.append(factor)
@@ -78,7 +98,7 @@ def _rows(names: Names, wanted: Names, chosen: bool) -> tuple[int, ...]:
     agree = all(key == other or not (key and other) for key, other in zip(keys, wanted_keys, strict=False))
     if len(names) == len(wanted) and (agree or chosen or len(wanted) == 1):
         return tuple(range(len(wanted)))
-    raise SwashplateError(
+    raise MisfitError(
         f"has {describe_channels(names)} instead of {describe_channels(wanted)}. "
         "Record the same channels, or list them in that order with --channels."
     )

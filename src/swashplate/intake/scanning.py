@@ -10,15 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate import dsp, io
+from swashplate.dsp.checks import broken_up, dead_channel
+from swashplate.dsp.profile import ChannelProfile
 from swashplate.errors import SwashplateError
 from swashplate.intake.clips import Batch, ClipCutter
-from swashplate.intake.examination import Examination, Findings, broken_up, fatal_reason
-from swashplate.intake.layout import Layout, match_channels, same_rate
+from swashplate.intake.examination import Examination, Findings, fatal_reason
+from swashplate.intake.layout import Layout, MisfitError, match_channels, same_rate
 from swashplate.intake.options import ReadOptions
 from swashplate.intake.stream import stream
 from swashplate.io.entry import Source
 from swashplate.parallel import map_work
-from swashplate.recording import PROCESS_RATE_HZ, Problem, Recording, channel_title
+from swashplate.recording import PROCESS_RATE_HZ, Problem, Recording
 
 Measures = dict[str, NDArray[Any]]
 Measure = Callable[[NDArray[np.float32], float | None], Measures]
@@ -26,6 +28,7 @@ Status = Literal["scored", "stopped", "bad_signal", "unreadable"]
 
 _STOPPED = 1 / 10  # of the quietest training recording, on every channel
 _DEAD = 1 / 30  # of the same, on one channel while others vibrate
+_FAINT = 1 / 2  # of the same; a line this weak is not the running machine's own
 _LONGEST_CYCLE = 1 << 40
 
 
@@ -64,44 +67,51 @@ def scan(
     clip, whole. Memory does not grow with the recording, and a bad file never raises.
     """
     entry = io.as_entry(source)
+    if layout.sensitivity:
+        reading.setdefault("sensitivity", layout.sensitivity)
     blocks = stream(entry, reading)
-    rpm, time, failed = entry.rpm, entry.time, True
+    rpm, time = entry.rpm, entry.time
     try:
         first = next(blocks)
-        rpm, time, rate, failed = first.rpm, first.time, first.known_rate_hz, False
+        rpm, time, rate_hz = first.rpm, first.time, first.known_rate_hz
         run = _Run(first, layout, clip_samples, least_samples or clip_samples, bool(reading.get("channels")))
-        failed = True
         batches = run.batches(chain([first], blocks))
         results = list(map_work(lambda batch: (batch.starts, measure(run.fitted(batch), rpm)), batches))
     except SwashplateError as error:
-        return Scan(entry.name, "unreadable", str(error), failed, rpm=rpm, time=time)
-    known = {"rpm": rpm, "time": time, "fingerprint": run.findings.fingerprint, "problems": run.problems}
-    if run.status != "scored":
-        return Scan(entry.name, run.status, run.reason, **known)  # type: ignore[arg-type]
-    starts, measures = results[0]
-    if len(results) > 1:
+        return Scan(
+            entry.name, "unreadable", str(error), not isinstance(error, MisfitError), rpm=rpm, time=time
+        )
+    starts, measures = results[0] if results and run.status == "scored" else (np.empty(0), {})
+    if len(starts) and len(results) > 1:
         starts = np.concatenate([starts for starts, _ in results])
         measures = {key: np.concatenate([batch[key] for _, batch in results]) for key in measures}
-    return Scan(entry.name, "scored", measures=measures, start_s=starts / rate, **known)  # type: ignore[arg-type]
+    return Scan(
+        entry.name,
+        run.status,
+        run.reason,
+        False,
+        measures,
+        starts / rate_hz,
+        rpm,
+        time,
+        run.fingerprint,
+        run.problems,
+    )
 
 
 class _Run:
     """One recording on its way to a layout. It is judged once `batches` has taken the last block."""
 
-    findings: Findings
-    problems: tuple[Problem, ...]
     status: Status
     reason: str
+    fingerprint: str
+    problems: tuple[Problem, ...]
 
     def __init__(self, first: Recording, layout: Layout, clip: int, least: int, chosen: bool) -> None:
         self._layout, self._name = layout, first.name
         self._ratio = _rate_ratio(first, layout)
         self._clip, self._least = clip, 2 if layout.is_process else min(least, clip)
-        sides = (first.channels, first.units, layout.channels, layout.units)
-        try:
-            rows, self._factors = match_channels(*map(tuple, sides), chosen=chosen)
-        except SwashplateError as error:
-            raise SwashplateError(f"{first.name} {error}") from None
+        rows, self._factors = match_channels(first.name, first, layout, chosen=chosen)
         self._examination = Examination(first, rows)
         self._length = _LONGEST_CYCLE if layout.is_process else round(clip * self._ratio)
 
@@ -113,9 +123,9 @@ class _Run:
                 for batch in cutter.add(stretch, part):
                     any_clip = True
                     yield batch
-        self.findings = self._examination.result()
-        self.problems = self.findings.problems
-        self.status, self.reason = self._judged()
+        found = self._examination.result()
+        self.fingerprint, self.problems = found.fingerprint, found.problems
+        self.status, self.reason = self._judged(found)
         if self.status == "scored":
             last = list(cutter.finish())
             if not (any_clip or last) and cutter.longest_tail:
@@ -131,40 +141,33 @@ class _Run:
             clips = dsp.resample(clips, samples, band=band)
         return np.multiply(clips, np.array(self._factors, np.float32)[:, None], order="C")
 
-    def _judged(self) -> tuple[Status, str]:
-        found = self.findings
+    def _judged(self, found: Findings) -> tuple[Status, str]:
         if reason := fatal_reason(found.capture_problems):
             return "bad_signal", reason
-        if round(found.longest / self._ratio) < self._least:
-            if found.samples / self._ratio >= self._least:
-                self.problems += (broken_up(found.longest, found.samples),)
-                return "bad_signal", self.problems[-1].message
-            needed_s = self._least / self._layout.sample_rate_hz
+        if round(found.samples / self._ratio) < self._least:
+            least_s = self._least / self._layout.sample_rate_hz
             return (
                 "unreadable",
-                f"{self._name} has only {found.samples} samples. Record at least {needed_s:.3g} s.",
+                f"{self._name} has only {found.samples} samples. Record at least {least_s:.3g} s.",
             )
-        if not self._layout.is_process and any(profile.level for profile in found.profiles):
-            shares = [
-                profile.level * factor / quietest if quietest else 1.0
-                for profile, factor, quietest in zip(
-                    found.profiles, self._factors, self._layout.quietest, strict=True
-                )
-            ]
+        if round(found.longest / self._ratio) < self._least:
+            self.problems += (broken_up(found.longest, found.samples),)
+            return "bad_signal", self.problems[-1].message
+        if any(profile.level for profile in found.profiles):  # all flat is a logger's fault, or process data
+            shares = list(map(_loudness, found.profiles, self._factors, self._layout.quietest))
             if max(shares) < _STOPPED:
-                return "stopped", f"The vibration is {max(shares):.1%} of the quietest in training."
-            self.problems += tuple(
-                dead_channel(found.channels, index)
-                for index, share in enumerate(shares)
-                if 0 < share < _DEAD * min(1, max(shares))
-            )
+                return "stopped", f"It vibrates at {max(shares):.1%} of the quietest training recording."
+            limit = _DEAD * min(1, max(shares))
+            dead = [index for index, share in enumerate(shares) if 0 < share < limit]
+            self.problems += tuple(dead_channel(found.channels, index) for index in dead)
         reason = fatal_reason(self.problems)
         return "bad_signal" if reason else "scored", reason
 
 
-def dead_channel(names: tuple[str | None, ...], index: int) -> Problem:
-    message = f"{channel_title(names, index)} is almost silent, unlike the others. Check its sensor."
-    return Problem("dead", message, channel=index)
+def _loudness(profile: ChannelProfile, factor: float, quietest: float) -> float:
+    """A channel's level as a share of the quietest in training. Faint hum is there at rest too."""
+    share = profile.level * factor / quietest if quietest else 1.0
+    return share * max(0.0, 1 - profile.hum_share) ** 0.5 if share < _FAINT else share
 
 
 def _rate_ratio(first: Recording, layout: Layout) -> float:
@@ -173,12 +176,12 @@ def _rate_ratio(first: Recording, layout: Layout) -> float:
     if same_rate(rate, wanted):
         return 1.0
     if rate < wanted:
-        raise SwashplateError(
+        raise MisfitError(
             f"{first.name} is sampled at {rate:g} Hz, too slowly for a model that uses up to "
             f"{layout.band_hz:g} Hz. Record at {wanted:g} Hz or more."
         )
     if layout.is_process and rate >= PROCESS_RATE_HZ:
-        raise SwashplateError(
+        raise MisfitError(
             f"{first.name} is vibration at {rate:g} Hz, but the model is for process data at {wanted:g} Hz. "
             "Use a model made from such recordings."
         )

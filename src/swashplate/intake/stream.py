@@ -86,7 +86,7 @@ def _only(block: Recording, rows: Sequence[int]) -> Recording:
 
 def _with_measured_speed(entry: Entry, options: dict[str, Any], tachometer: str) -> Iterator[Recording]:
     """The speed must be known before the first block is used, so a long file is read twice."""
-    name, _, pulses = tachometer.rpartition("/")
+    name, _, pulses = tachometer.rpartition(":")
     if not (name and pulses.isdecimal() and int(pulses)):
         name, pulses = tachometer, "1"
     if chosen := options.get("channels"):

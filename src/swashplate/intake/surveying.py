@@ -1,18 +1,18 @@
 """A first pass over training recordings: what they have in common, and which to leave out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import NamedTuple, Unpack
 
 import numpy as np
 
+from swashplate.dsp.checks import dead_channel
 from swashplate.errors import SwashplateError
 from swashplate.intake.examination import Examination, Findings, fatal_reason
 from swashplate.intake.layout import Layout, Names, describe_channels, match_channels, same_rate
 from swashplate.intake.options import ReadOptions
-from swashplate.intake.scanning import dead_channel
 from swashplate.intake.stream import stream
 from swashplate.io.entry import Entry
 from swashplate.parallel import map_work
@@ -58,14 +58,18 @@ def survey(entries: Sequence[Entry], **reading: Unpack[ReadOptions]) -> Survey:
         return {index: one for index, one in enumerate(seen) if index not in reasons}
 
     reasons |= _copies(usable())
-    names, units, levels = _common_channels(usable(), chosen=bool(reading.get("channels")))
-    reasons |= _too_quiet(usable(), levels, names)
+    common, levels = _common_channels(usable(), chosen=bool(reading.get("channels")))
+    reasons |= _too_quiet(usable(), levels, common.channels)
     kept = usable()
+    rate_hz, band_hz = _common_rate(list(kept.values()))
     quietest = np.min([levels[index] for index in kept], axis=0).tolist()
     return Survey(
-        Layout(*_common_rate(list(kept.values())), names, units, quietest),
+        Layout(rate_hz, band_hz, common.channels, common.units, quietest, reading.get("sensitivity")),
         [one.entry for one in kept.values()],
-        [one.findings.longest / one.rate_hz for one in kept.values()],
+        [
+            found.longest / (rate_hz if same_rate(own_hz, rate_hz) else own_hz)
+            for _, own_hz, found in kept.values()
+        ],
         [one.findings.fingerprint for one in kept.values()],
         [(entries[index], reason) for index, reason in sorted(reasons.items())],
     )
@@ -93,25 +97,24 @@ def _copies(seen: dict[int, _Seen]) -> Iterator[tuple[int, str]]:
             yield index, f"It is a copy of {original.name}."
 
 
-def _common_channels(seen: dict[int, _Seen], chosen: bool) -> tuple[Names, Names, dict[int, list[float]]]:
-    """Names, units, and each recording's levels in that order and those units."""
-    model = max(seen.values(), key=lambda one: sum(map(bool, one.findings.channels)))
-    names, units, levels = model.findings.channels, model.findings.units, {}
+def _common_channels(seen: dict[int, _Seen], chosen: bool) -> tuple[Findings, dict[int, list[float]]]:
+    """The channels and units to expect, and each recording's levels in that order and those units."""
+    example, _, common = max(seen.values(), key=lambda one: sum(map(bool, one.findings.channels)))
+    levels = {}
     for index, (entry, _, found) in seen.items():
-        if len(found.channels) != len(names):
+        if len(found.channels) != len(common.channels):
             raise SwashplateError(
-                f"{entry.name} has {describe_channels(found.channels)}, but {model.entry.name} has "
-                f"{describe_channels(names)}. Choose the ones they share with --channels."
+                f"{entry.name} has {describe_channels(found.channels)}, but {example.name} has "
+                f"{describe_channels(common.channels)}. Choose the ones they share with --channels."
             )
-        try:
-            rows, factors = match_channels(found.channels, found.units, names, units, chosen=chosen)
-        except SwashplateError as error:
-            raise SwashplateError(f"Beside {model.entry.name}, {entry.name} {error}") from None
-        units = tuple(unit or found.units[row] for unit, row in zip(units, rows, strict=True))
+        subject = f"Unlike {example.name}, {entry.name}"
+        rows, factors = match_channels(subject, found, common, chosen=chosen)
+        units = tuple(unit or found.units[row] for unit, row in zip(common.units, rows, strict=True))
+        common = replace(common, units=units)
         levels[index] = [
             found.profiles[row].level * factor for row, factor in zip(rows, factors, strict=True)
         ]
-    return names, units, levels
+    return common, levels
 
 
 def _too_quiet(seen: dict[int, _Seen], levels: dict[int, list[float]], names: Names) -> dict[int, str]:

@@ -92,7 +92,7 @@ def _in_folder(
         raise SwashplateError(
             f"{folder} cannot be listed: {error.strerror}. Check its permissions."
         ) from error
-    if tables := [path for path in paths if has_table_name(path)]:
+    if tables := [path for path in paths if has_table_name(path) and is_label_table(path, encoding=encoding)]:
         first, *others = (read_label_table(table, label=label, encoding=encoding) for table in tables)
         if any(other != first for other in others):
             raise SwashplateError(f"{tables[0]} and {tables[1].name} differ. Give the one to use as DATA.")

@@ -2,32 +2,35 @@
 
 import os
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path, PureWindowsPath
 
 from swashplate import io
 from swashplate.errors import SwashplateError
 from swashplate.io.entry import Entry
-from swashplate.io.label_values import name_key, typed_number, typed_times, usual_spellings
+from swashplate.io.label_values import date_with_clock, name_key, typed_number, typed_times, usual_spellings
 
 _TEXT, _WORKBOOKS = {".csv", ".tsv", ".txt", ".tab"}, {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-TABLE_SUFFIXES = _TEXT | _WORKBOOKS
+_SUFFIXES = _TEXT | _WORKBOOKS
 _HEADINGS = {
     "file": ("file", "filename", "filepath", "path", "files", "recording"),
+    "label": ("label", "labels"),
     "rpm": ("rpm", "speedrpm", "shaftspeedrpm"),
     "sample_rate_hz": ("sampleratehz", "samplerate", "samplingratehz", "samplingrate"),
     "time": ("time", "timestamp", "datetime", "timeutc", "date"),
 }
 _PLAUSIBLE = {"rpm": (30.0, 60_000.0), "sample_rate_hz": (0.0, 1e7)}
-_PEEK_BYTES, _LARGEST_WORKBOOK_BYTES = 8192, 2_000_000
+_PEEK_BYTES, _LARGEST_WORKBOOK_BYTES, _LARGEST_TEXT_BYTES = 8192, 2_000_000, 20_000_000
 _FILE_NAME = re.compile(r"\.[A-Za-z][A-Za-z\d]{1,6}\b")
 
 
 def is_label_table(path: Path, *, encoding: str | None = None) -> bool:
     """Tell a table that lists files from a recording, without reading a long recording."""
-    if path.suffix.lower() not in TABLE_SUFFIXES:
+    if path.suffix.lower() not in _SUFFIXES:
         return False
-    if has_table_name(path):
+    if has_table_name(path) and path.suffix.lower() != ".txt":  # labels.txt may be a list of states
         return True
     try:
         if not _could_list_files(path):
@@ -43,7 +46,7 @@ def is_label_table(path: Path, *, encoding: str | None = None) -> bool:
 
 
 def has_table_name(path: Path) -> bool:
-    return path.stem.lower() == "labels" and path.suffix.lower() in TABLE_SUFFIXES
+    return path.stem.lower() == "labels" and path.suffix.lower() in _SUFFIXES
 
 
 def read_label_table(path: Path, *, label: str = "label", encoding: str | None = None) -> list[Entry]:
@@ -64,8 +67,9 @@ def read_label_table(path: Path, *, label: str = "label", encoding: str | None =
     )
     times = typed_times(columns.get("time", blank), places("time"))
     folder, pumps, entries = path.parent.absolute(), columns.get("pump", blank), []
+    listing = cache(_listing)
     for row, cells in enumerate(zip(*columns.values(), strict=True)):
-        file = _located(folder, columns["file"][row])
+        file = _located(folder, columns["file"][row], listing)
         entries.append(
             Entry(
                 folder / file,
@@ -88,7 +92,9 @@ def _could_list_files(path: Path) -> bool:
     with path.open("rb") as file:
         file.seek(max(0, size - _PEEK_BYTES) // 2)
         middle = file.read(_PEEK_BYTES)
-    return bool(_FILE_NAME.search(middle.replace(b"\0", b"").decode("latin-1")))
+    return size <= _LARGEST_TEXT_BYTES and bool(
+        _FILE_NAME.search(middle.replace(b"\0", b"").decode("latin-1"))
+    )
 
 
 def _heading_key(cell: str) -> str:
@@ -139,10 +145,7 @@ def _columns(path: Path, rows: list[list[str]]) -> tuple[list[int], dict[str, li
         if key := next((key for key in keys if key in keyed), None):
             columns[heading] = keyed[key]
     if "date" in keyed and "time" in keyed:
-        pairs = zip(keyed["date"], keyed["time"], strict=True)
-        columns["time"] = [
-            f"{day[:10]} {time}" if re.match(r"\d\d?:", time) else time or day for day, time in pairs
-        ]
+        columns["time"] = list(map(date_with_clock, keyed["date"], keyed["time"]))
     return list(listed), columns
 
 
@@ -163,22 +166,27 @@ def _positive(text: str, where: str, heading: str) -> float | None:
     return value * (1000 if kilo else 1) if value else None
 
 
-def _located(folder: Path, cell: str) -> str:
+def _located(folder: Path, cell: str, listing: Callable[[Path], dict[str, str]]) -> str:
     """A listed file's path from the table's folder, also when the table was written on Windows."""
     file = cell.strip('"').replace("\\", "/")
-    if os.path.lexists(f"{folder}/{file}") or os.path.lexists(folder / file):
+    if os.path.lexists(folder / file):
         return file
     written = PureWindowsPath(file)
-    starts = range(1, len(written.parts)) if written.anchor else [0]  # the folder was copied from there
-    for start in starts:
-        if found := next(folder.glob(_any_case(written.parts[start:])), None):
-            return found.relative_to(folder).as_posix()
+    for start in range(1, len(written.parts)) if written.anchor else [0]:  # the folder was copied from there
+        found = Path()
+        for part in written.parts[start:]:
+            found /= listing(folder / found).get(_as_on_windows(part), part)
+        if os.path.lexists(folder / found):
+            return found.as_posix()
     return file
 
 
-def _any_case(parts: Sequence[str]) -> str:
-    def either(character: str) -> str:
-        cases = character.lower() + character.upper()
-        return f"[{cases}]" if len(cases) == 2 and (character.isalpha() or character in "*?[") else character
+def _listing(folder: Path) -> dict[str, str]:
+    try:
+        return {_as_on_windows(path.name): path.name for path in folder.iterdir()}
+    except (OSError, ValueError):
+        return {}
 
-    return "/".join("".join(map(either, part)) for part in parts) or "?"
+
+def _as_on_windows(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

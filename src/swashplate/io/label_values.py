@@ -14,8 +14,9 @@ _DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only in case or spacing."""
-    return re.sub(r"[\s_\u200b\ufeff]+", "", unicodedata.normalize("NFKC", name).casefold())
+    """The same for names that differ only in case or spacing. Numbers stay apart: 1_12 is not 11_2."""
+    spaced = re.sub(r"[\s_\u200b\ufeff]+", " ", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"(?<!\d) | (?!\d)", "", spaced)
 
 
 def usual_spellings(names: Iterable[str]) -> dict[str, str]:
@@ -55,6 +56,12 @@ def typed_times(texts: Sequence[str], places: Sequence[str]) -> list[datetime | 
     month_first = any(int(date[3]) > 12 for date in dates)
     order = None if day_first == month_first else day_first
     return [_time(text, where, order) for text, where in zip(texts, places, strict=True)]
+
+
+def date_with_clock(date: str, time: str) -> str:
+    """Join separate date and time cells. Excel gives each the other's part as midnight or as its day zero."""
+    clock = re.sub(r"^1899-12-3[01][T ]", "", time)
+    return f"{re.sub('[T ]00:00:00$', '', date)} {clock}" if re.match(r"\d\d?:", clock) else time or date
 
 
 def with_zone(time: datetime) -> datetime:
