@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import logit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swashplate.errors import SwashplateError
@@ -18,16 +20,54 @@ from swashplate.learn.checks import (
     require_positive,
     require_whole,
 )
-from swashplate.learn.descent import Indices, activate, contrastive_divergence, fine_tune, width
+from swashplate.learn.descent import Indices, activate, contrastive_divergence, fine_tune, stack_up, width
 from swashplate.learn.network import Network
-from swashplate.learn.simd import LANES, Floats, padded
+from swashplate.learn.simd import LANES, Floats, aligned, padded
 from swashplate.parallel import track
 
 _LEAST_BATCHES = 16  # in an epoch, or a small set would get too few steps to learn
+_MOMENTUM_EPOCHS = 5
+_BLOCK_ROWS = 1024
 
 
 class DBNClassifier(ClassifierMixin, BaseEstimator):
-    """A deep belief network."""
+    """A deep belief network: stacked restricted Boltzmann machines (RBMs), tuned by back-propagation.
+
+    Inputs are min-max scaled on the training rows; a feature that is constant there is ignored. Each hidden
+    layer is first trained as an RBM on the layer below, by contrastive divergence with one Gibbs step. Those
+    weights start a network of sigmoid units under a softmax, which Adam then tunes on the cross-entropy.
+    A fit that diverges, or gives every training row the same class, raises an error.
+
+    Parameters
+    ----------
+    hidden
+        The units of each hidden layer. One number means two layers of that size.
+    epochs
+        Passes of back-propagation. A pass repeats a small set until it has made 16 batches.
+    pretrain_epochs
+        Passes of contrastive divergence for each RBM. None means `epochs`; 0 switches pretraining off.
+    pretrain_rate, pretrain_decay
+        The learning rate of contrastive divergence, and the weight decay for each unit of that rate.
+    momentum
+        Of contrastive divergence: in the first epoch, and from the sixth on. It rises evenly between.
+    learning_rate, weight_decay
+        Adam's learning rate, and the weight decay for each unit of that rate.
+    batch_size
+        Rows in a step of either stage: a multiple of 16.
+    random_state
+        Seeds the first weights, the order of rows and the Gibbs steps.
+
+    Attributes
+    ----------
+    classes_
+        The labels, sorted. Columns of scores and probabilities follow them.
+    network_
+        The fitted `Network`, which scores without scikit-learn.
+    loss_curve_
+        The mean cross-entropy of the training batches in each epoch.
+    validation_scores_
+        The accuracy on the `X_val` given to `fit` after each epoch; empty without it.
+    """
 
     def __init__(
         self,
@@ -58,26 +98,39 @@ class DBNClassifier(ClassifierMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, *, X_val: ArrayLike | None = None, y_val: ArrayLike | None = None
     ) -> Self:
         """Train. `X_val` and `y_val` are only scored after each epoch: they do not steer the fit."""
-        hidden = self._checked_hidden()
+        hidden: Any = list(np.ravel(self.hidden)) if np.ndim(self.hidden) else [self.hidden] * 2
+        self._check_settings(hidden)
+        if (X_val is None) != (y_val is None):
+            raise SwashplateError("Only one of X_val and y_val is given. Give both, or neither.")
         features, labels = validate_data(self, X, y, dtype=[np.float64, np.float32])
-        self.classes_, codes = encode_labels(labels)
+        held_out = None if X_val is None else validate_data(self, X_val, reset=False)
+        classes, codes = encode_labels(labels)
         rng = own_generator(self.random_state)
-        units = np.array([features.shape[1], *hidden, len(self.classes_)])
-        minimum, span, data = _scaled(features)
+        units = np.array([features.shape[1], *hidden, len(classes)], np.int64)
+        minimum, span, varies = _ranges(features)
+        data = _first_layer(features, minimum, span)
         weights = [_random_weights(below, above, rng) for below, above in pairwise(units)]
-        self._pretrain(weights, units, data, rng)
-        self.loss_curve_, self.validation_scores_ = [], []
+
+        def network() -> Network:
+            layers = list(zip(weights, pairwise(units), strict=True))
+            matrices = [layer[:below, :above].copy() for layer, (below, above) in layers]
+            matrices[0][~varies] = 0
+            biases = [layer[below, :above].copy() for layer, (below, above) in layers]
+            return Network(minimum=minimum, span=span, weights=matrices, biases=biases)
+
+        self._pretrain(weights, units, data, len(codes), rng)
+        losses, accuracies = [], []
         for loss in self._fine_tune(weights, units, data, codes, rng):
-            self.loss_curve_.append(loss)
-            if X_val is not None:
-                self.network_ = _network(minimum, span, weights, units)
-                self.validation_scores_.append(self.score(X_val, y_val))
-        self.network_ = _network(minimum, span, weights, units)
+            losses.append(loss)
+            if held_out is not None:
+                accuracies.append(accuracy_score(y_val, classes[network().scores(held_out).argmax(1)]))
+        self.network_ = _unless_collapsed(network(), features)
+        self.classes_, self.loss_curve_, self.validation_scores_ = classes, losses, accuracies
         return self
 
     def scores(self, X: ArrayLike) -> NDArray[np.float64]:
         """Return logits shaped (rows, classes). The largest is the prediction."""
-        check_is_fitted(self)
+        check_is_fitted(self, "network_")
         return self.network_.scores(validate_data(self, X, reset=False))
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
@@ -89,75 +142,88 @@ class DBNClassifier(ClassifierMixin, BaseEstimator):
 
     def activations(self, X: ArrayLike) -> list[NDArray[np.float64]]:
         """Return the scaled input, then each hidden layer's activations, each shaped (rows, units)."""
-        check_is_fitted(self)
+        check_is_fitted(self, "network_")
         return self.network_.layers(validate_data(self, X, reset=False))[:-1]
 
-    def _checked_hidden(self) -> list[int]:
-        hidden: Any = list(self.hidden) if np.ndim(self.hidden) else [self.hidden] * 2
-        return hidden
+    def _check_settings(self, hidden: list[Any]) -> None:
+        for count in hidden or [self.hidden]:
+            require_whole(1, hidden=count)
+        require_whole(1, epochs=self.epochs, batch_size=self.batch_size)
+        require_whole(0, pretrain_epochs=self.pretrain_epochs or 0)
+        require_positive(pretrain_rate=self.pretrain_rate, learning_rate=self.learning_rate)
+        require_fraction(pretrain_decay=self.pretrain_decay, weight_decay=self.weight_decay)
+        if np.shape(self.momentum) != (2,):
+            raise SwashplateError(
+                f"momentum is {self.momentum!r}. Give a first and a last, as in (0.5, 0.9)."
+            )
+        for value in self.momentum:
+            require_fraction(momentum=value)
+        if self.batch_size % LANES:
+            raise SwashplateError(f"batch_size is {self.batch_size}. Give a multiple of {LANES}.")
 
     def _batches(self, rows: int, rng: np.random.Generator) -> Indices:
+        """Shuffle the rows into full batches, starting over where they run out."""
         count = max(_LEAST_BATCHES, -(-rows // self.batch_size))
         return np.resize(rng.permutation(rows), (count, self.batch_size))
 
     def _pretrain(
-        self, weights: list[Floats], units: Indices, data: Floats, rng: np.random.Generator
+        self, weights: list[Floats], units: Indices, data: Floats, rows: int, rng: np.random.Generator
     ) -> None:
         epochs = self.epochs if self.pretrain_epochs is None else self.pretrain_epochs
         if not epochs:
             return
-        rows = len(data)
-        for layer, visible, hidden in zip(weights[:-1], units, units[1:], strict=False):
-            velocity = np.zeros_like(layer)
+        rate, decay = float(self.pretrain_rate), float(self.pretrain_decay)
+        for layer, (visible, hidden) in zip(weights[:-1], pairwise(units), strict=False):
+            velocity = aligned(*layer.shape)
+            # Visible biases start at the data's mean, or hidden units would be spent on learning it.
             layer[:visible, hidden] = logit(data[:rows, :visible].mean(0).clip(0.01, 0.99))
             for epoch in track(range(epochs), title="Pretraining a layer"):
                 batches = self._batches(rows, rng)
-                chance = rng.random((len(batches), hidden + 1, self.batch_size), np.float32)
-                momentum = np.interp(epoch, [0, 5], self.momentum)
-                contrastive_divergence(
-                    layer, velocity, data, batches, chance, visible, hidden,
-                    float(self.pretrain_rate), momentum, float(self.pretrain_decay),
-                )  # fmt: skip
+                draws = rng.random((len(batches), hidden + 1, self.batch_size), np.float32)
+                momentum = np.interp(epoch, [0, _MOMENTUM_EPOCHS], self.momentum)
+                contrastive_divergence(layer, velocity, data, batches, draws, visible, rate, momentum, decay)
             layer[:, hidden] = 0
-            below = np.pad(data, ((0, padded(len(data)) - len(data)), (0, 0)))
-            data = np.zeros((len(below), width(hidden)), np.float32)
+            below, data = data, aligned(len(data), width(hidden))
             activate(data, below, layer, hidden)
 
     def _fine_tune(
         self, weights: list[Floats], units: Indices, data: Floats, codes: Indices, rng: np.random.Generator
     ) -> Iterator[float]:
-        slopes = tuple(np.zeros_like(layer) for layer in weights)
-        moments = tuple(np.zeros((2, layer.size), np.float32) for layer in weights)
-        layers = tuple(np.zeros((self.batch_size, width(count)), np.float32) for count in units)
+        stack = stack_up(weights, units, self.batch_size)
+        rate, decay = float(self.learning_rate), float(self.weight_decay)
         for epoch in track(range(self.epochs), title="Tuning the network"):
             batches = self._batches(len(codes), rng)
-            yield fine_tune(
-                tuple(weights), slopes, moments, layers, units, data, batches, codes[batches],
-                epoch * len(batches), float(self.learning_rate), float(self.weight_decay),
-            )  # fmt: skip
+            yield fine_tune(stack, data, batches, codes[batches], epoch * len(batches), rate, decay)
 
 
-def _scaled(features: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64], Floats]:
+def _ranges(features: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
+    """Return each feature's minimum, its span, and whether it varies by more than rounding."""
     minimum = features.min(0).astype(np.float64)
     span = features.max(0) - minimum
-    span[span == 0] = 1
+    varies = span > 4 * np.finfo(features.dtype).eps * np.abs(minimum)
+    return minimum, np.where(varies, span, 1 + np.abs(minimum)), varies
+
+
+def _first_layer(features: NDArray, minimum: NDArray, span: NDArray) -> Floats:
     rows, count = features.shape
-    data = np.zeros((rows, width(count)), np.float32)
-    data[:, :count], data[:, count] = (features - minimum) / span, 1
-    return minimum, span, data
+    data = aligned(padded(rows), width(count))
+    for block in gen_batches(rows, _BLOCK_ROWS):
+        data[block, :count] = (features[block] - minimum) / span
+    data[:, count] = 1
+    return data
 
 
 def _random_weights(below: int, above: int, rng: np.random.Generator) -> Floats:
-    weights = np.zeros((width(below), width(above)), np.float32)
+    weights = aligned(width(below), width(above))
     weights[:below, :above] = rng.normal(0, np.sqrt(2 / (below + above)), (below, above))
     return weights
 
 
-def _network(minimum: NDArray, span: NDArray, weights: list[Floats], units: Indices) -> Network:
-    layers = list(zip(weights, units, units[1:], strict=False))
-    return Network(
-        minimum=minimum,
-        span=span,
-        weights=[layer[:below, :above].copy() for layer, below, above in layers],
-        biases=[layer[below, :above].copy() for layer, below, above in layers],
-    )
+def _unless_collapsed(network: Network, features: NDArray) -> Network:
+    finite = all(np.isfinite(values).all() for values in (*network.weights, *network.biases))
+    if not (finite and np.ptp(network.scores(features).argmax(1))):
+        raise SwashplateError(
+            "The network collapsed: it gives every training row the same class. Check that the features "
+            "differ between the classes, or try more epochs or lower learning rates."
+        )
+    return network

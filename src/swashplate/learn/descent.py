@@ -4,11 +4,13 @@ A layer of n units is held as `width(n)` values: the units, a constant 1, then z
 row of a weight matrix that meets that 1, and an RBM's visible biases the column.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from swashplate.compiled import kernel
-from swashplate.learn.simd import Floats, exp, multiply, padded
+from swashplate.learn.simd import Floats, aligned, exp, multiply, padded
 
 Indices = NDArray[np.int64]
 
@@ -18,6 +20,26 @@ _MEAN_MEMORY, _SQUARE_MEMORY = 0.9, 0.999  # Adam's usual rates
 
 def width(units: int) -> int:
     return padded(units + 1)
+
+
+class Stack(NamedTuple):
+    """A network in training."""
+
+    units: Indices  # of each layer, from the input to the classes
+    layers: tuple[Floats, ...]  # (batch, width) of each
+    weights: tuple[Floats, ...]  # between each two
+    slopes: tuple[Floats, ...]  # of the loss along each weight
+    moments: tuple[Floats, ...]  # Adam's running mean and mean square of the slopes
+
+
+def stack_up(weights: list[Floats], units: Indices, batch_size: int) -> Stack:
+    return Stack(
+        units=units,
+        layers=tuple(aligned(batch_size, width(count)) for count in units),
+        weights=tuple(weights),
+        slopes=tuple(aligned(*matrix.shape) for matrix in weights),
+        moments=tuple(aligned(2, matrix.size) for matrix in weights),
+    )
 
 
 @kernel(fastmath={"contract"})
@@ -50,15 +72,17 @@ def contrastive_divergence(
     velocity: Floats,
     data: Floats,
     batches: Indices,
-    chance: Floats,
+    draws: Floats,
     visible: int,
-    hidden: int,
     rate: float,
     momentum: float,
     decay: float,
 ) -> None:
-    """Move an RBM by one Gibbs step for each row of `batches`; `chance` holds the uniform draws."""
-    size = batches.shape[1]
+    """Move an RBM by one Gibbs step for each row of `batches`.
+
+    `draws` are uniform numbers shaped (batches, hidden units + 1, batch size), to sample the hidden states.
+    """
+    hidden, size = draws.shape[1] - 1, batches.shape[1]
     seen = np.zeros((size, weights.shape[0]), np.float32)
     caused = np.zeros((size, weights.shape[1]), np.float32)
     states = np.zeros((weights.shape[1], size), np.float32)  # these two are transposed, to spare the weights
@@ -71,7 +95,7 @@ def contrastive_divergence(
         multiply(velocity, seen.T, caused, momentum)
         for unit in range(hidden + 1):
             for row in range(size):
-                states[unit, row] = caused[row, unit] > chance[batch, unit, row]
+                states[unit, row] = caused[row, unit] > draws[batch, unit, row]
         multiply(dreamt, weights, states[: hidden + 1], 0.0)
         _squash(dreamt[:visible].reshape(-1))
         dreamt[visible] = 1
@@ -85,14 +109,9 @@ def contrastive_divergence(
 
 
 @kernel(fastmath={"contract"})
-def back_propagate(
-    slopes: tuple[Floats, ...],
-    weights: tuple[Floats, ...],
-    layers: tuple[Floats, ...],
-    units: Indices,
-    labels: Indices,
-) -> float:
-    """Return the summed cross-entropy of the batch in `layers[0]`, and put its gradient in `slopes`."""
+def back_propagate(stack: Stack, labels: Indices) -> float:
+    """Return the summed cross-entropy of the batch in the first layer, and put its gradient in the slopes."""
+    units, layers, weights, slopes, _ = stack
     top = len(weights)
     for depth in range(1, top):
         activate(layers[depth], layers[depth - 1], weights[depth - 1], units[depth])
@@ -145,30 +164,14 @@ def _adam(weights: Floats, slopes: Floats, moments: Floats, steps: int, rate: fl
 
 @kernel()
 def fine_tune(
-    weights: tuple[Floats, ...],
-    slopes: tuple[Floats, ...],
-    moments: tuple[Floats, ...],
-    layers: tuple[Floats, ...],
-    units: Indices,
-    data: Floats,
-    batches: Indices,
-    labels: Indices,
-    steps: int,
-    rate: float,
-    decay: float,
+    stack: Stack, data: Floats, batches: Indices, labels: Indices, steps: int, rate: float, decay: float
 ) -> float:
     """Take an Adam step for each row of `batches`, after `steps` earlier ones, and return the mean loss."""
     loss = 0.0
     for batch in range(len(batches)):
-        _gather(layers[0], data, batches[batch])
-        loss += back_propagate(slopes, weights, layers, units, labels[batch])
-        for depth in range(len(weights)):
-            _adam(
-                weights[depth].reshape(-1),
-                slopes[depth].reshape(-1),
-                moments[depth],
-                steps + batch + 1,
-                rate,
-                decay,
-            )
+        _gather(stack.layers[0], data, batches[batch])
+        loss += back_propagate(stack, labels[batch])
+        for depth in range(len(stack.weights)):
+            weights, slopes = stack.weights[depth].reshape(-1), stack.slopes[depth].reshape(-1)
+            _adam(weights, slopes, stack.moments[depth], steps + batch + 1, rate, decay)
     return loss / batches.size

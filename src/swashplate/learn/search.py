@@ -1,7 +1,9 @@
 """NSGA-II over subsets of features, for the fewest errors and the fewest features."""
 
-from collections.abc import Callable
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,7 @@ from swashplate.parallel import track
 Masks = NDArray[np.bool_]
 
 _TITLE = "Selecting features"
-_LITTER = 4  # children bred at once for each one wanted, since many repeat a scored subset
+_LITTER = 6  # children bred at once for each one wanted, since many repeat a scored subset
 _MOST_LITTERS = 25
 _FEASIBLE = np.zeros(1)
 
@@ -26,28 +28,38 @@ class Ledger:
 
     def __init__(self, count_errors: Callable[[Masks], NDArray[np.int64]], features: int) -> None:
         self.features = features
+        self.scored: Counter[int] = Counter()  # subsets of each size
         self._count_errors = count_errors
         self._met = {np.packbits(np.zeros(features, bool)).tobytes()}  # the empty subset is never tried
         self._best: dict[int, tuple[int, Masks]] = {}
 
-    def __len__(self) -> int:
-        return len(self._met) - 1
+    def is_settled(self) -> bool:
+        """Whether the front is final: a subset makes no error, and every smaller one has been scored."""
+        for size in range(1, self.features + 1):
+            if self.scored[size] and self._best[size][0] == 0:
+                return True
+            if self.scored[size] < comb(self.features, size):
+                return False
+        return True
 
-    def claim(self, masks: Masks, most: int) -> Masks:
+    def claim(self, litters: Iterable[Masks], most: int) -> Masks:
         """Return the first `most` subsets not met before, which now count as met."""
-        packed, new = np.packbits(masks, axis=1), []
-        for row, key in enumerate(packed.view(f"V{packed.shape[1]}").ravel().tolist()):
-            if key not in self._met:
-                self._met.add(key)
-                new.append(row)
-                if len(new) == most:
-                    break
-        return masks[new]
+        new = []
+        for masks in litters:
+            packed = np.packbits(masks, axis=1)
+            for row, key in enumerate(packed.view(f"V{packed.shape[1]}").ravel().tolist()):
+                if key not in self._met:
+                    self._met.add(key)
+                    new.append(masks[row])
+                    if len(new) == most:
+                        return np.array(new)
+        return np.array(new)
 
     def score(self, masks: Masks) -> NDArray[np.int64]:
         """Return the errors and the size of each subset, as two columns."""
         objectives = np.column_stack([self._count_errors(masks), masks.sum(1)])
         for row, (errors, size) in enumerate(objectives.tolist()):
+            self.scored[size] += 1
             if size not in self._best or errors < self._best[size][0]:
                 self._best[size] = errors, masks[row]
         return objectives
@@ -60,11 +72,13 @@ class Ledger:
 
 
 def try_all(ledger: Ledger, batch: int) -> None:
-    """Score every subset, which gives the exact front."""
-    subsets = 2**ledger.features
-    for start in track(range(1, subsets, batch), title=_TITLE):
-        numbers = np.arange(start, min(start + batch, subsets))
-        ledger.score(ledger.claim(numbers[:, None] >> np.arange(ledger.features) & 1 == 1, batch))
+    """Score subsets from the smallest up, which gives the exact front."""
+    numbers = np.arange(1, 2**ledger.features)
+    numbers = numbers[np.argsort(np.bitwise_count(numbers), kind="stable")]
+    for start in track(range(0, len(numbers), batch), title=_TITLE):
+        ledger.score(numbers[start : start + batch, None] >> np.arange(ledger.features) & 1 == 1)
+        if ledger.is_settled():
+            return
 
 
 def evolve(
@@ -76,26 +90,32 @@ def evolve(
     mutation: float,
     rng: np.random.Generator,
 ) -> None:
-    """Run the generations, or fewer if the population can breed nothing new."""
+    """Run the generations, or fewer if the front is settled or the population can breed nothing new.
+
+    pymoo ranks the subsets and chooses the survivors. Its own mating handles one individual at a time and
+    would take longer than the scoring, so the same operators are applied here to whole arrays.
+    """
     algorithm = NSGA2(pop_size=population, seed=rng)
     algorithm.setup(Problem(n_var=ledger.features, n_obj=2, vtype=bool), termination=NoTermination())
+    litter_size = _LITTER * population
 
-    def litter() -> Masks:
+    def litters() -> Iterator[Masks]:
         if algorithm.pop is None:
-            return rng.random((_LITTER * population, ledger.features)) < 0.5
-        masks, objectives, crowding = parents
-        winners = _tournaments(objectives, crowding, _LITTER * population, rng)
-        return _mutate(_cross(masks[winners], crossover, rng), mutation, rng)
+            while True:
+                yield rng.random((litter_size, ledger.features)) < 0.5
+        parents = ((parent.X, parent.F, parent.data["crowding"]) for parent in algorithm.pop)
+        masks, objectives, crowding = map(np.array, zip(*parents, strict=True))
+        while True:
+            winners = _tournaments(objectives, crowding, litter_size, rng)
+            yield _mutate(_cross(masks[winners], crossover, rng), mutation, rng)
 
     for _ in track(range(generations), title=_TITLE):
-        children = ledger.claim(litter(), population)
-        for _ in range(_MOST_LITTERS):
-            if len(children) < population:
-                children = np.vstack([children, ledger.claim(litter(), population - len(children))])
+        children = ledger.claim(islice(litters(), _MOST_LITTERS), population)
         if not len(children):
             return
         algorithm.tell(infills=_individuals(children, ledger.score(children)))
-        parents: Any = algorithm.pop.get("X", "F", "crowding")
+        if ledger.is_settled():
+            return
 
 
 def _individuals(masks: Masks, objectives: NDArray[np.int64]) -> Population:

@@ -33,7 +33,8 @@ class NSGA2Selector(SelectorMixin, BaseEstimator):
     A subset's accuracy is the share of test rows, over all splits, that a machine trained on the split's
     other side gets right; features are standardised on that side. The most accurate subset is selected,
     and of equals the smallest. No subset is scored twice: a child that repeats one is bred again. If there
-    are no more subsets than ``population * generations``, all are scored and the front is exact.
+    are no more subsets than ``population * generations``, they are tried in order of size and the front is
+    exact. Either search ends early once no further subset could change the front.
 
     Parameters
     ----------
@@ -114,7 +115,7 @@ class NSGA2Selector(SelectorMixin, BaseEstimator):
         self.front_accuracy_ = 1 - errors / sum(len(fold.truth) for fold in folds)
         self.front_counts_ = self.front_masks_.sum(1)
         self.support_ = self.front_masks_[-1]
-        self.n_subsets_ = len(ledger)
+        self.n_subsets_ = ledger.scored.total()
         return self
 
     def _folds(

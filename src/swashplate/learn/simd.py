@@ -4,6 +4,8 @@ BLAS is not used for the products: on matrices this small it spends much of its 
 and its threads can only be limited for the whole process.
 """
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,10 +29,18 @@ def padded(count: int) -> int:
     return -(-count // LANES) * LANES
 
 
+def aligned(*shape: int, make: Callable[..., Floats] = np.zeros) -> Floats:
+    """Return an array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape)
+    spare = make(size + LANES, np.float32)
+    start = -spare.ctypes.data // spare.itemsize % LANES
+    return spare[start : start + size].reshape(shape)
+
+
 @kernel(fastmath={"contract"}, forceinline=True)
 def exp(x: np.float32) -> np.float32:
-    """Return e^x to about 1e-6, held within 2^-60 and 2^60 so that no slow subnormal number follows."""
-    power = min(max(x * np.float32(1.442695041), np.float32(-60)), np.float32(60))
+    """Return e^x to about 1e-6, held within 2^-30 and 2^30 so that no slow subnormal number follows."""
+    power = min(max(x * np.float32(1.442695041), np.float32(-30)), np.float32(30))
     whole = np.rint(power)
     part = power - whole
     c0, c1, c2, c3, c4, c5 = _EXP2

@@ -10,13 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate.compiled import kernel
-from swashplate.learn.simd import Floats, exp, padded
+from swashplate.learn.simd import Floats, aligned, exp, padded
 
 _TOLERANCE = np.float32(1e-3)
 _LEAST_CURVATURE = np.float32(1e-12)
 _MOST_STEPS = 1_000_000
 _FARTHEST = 1e6  # standard deviations: beyond any kernel's reach, and its square fits a float32
 _ZERO, _TWO = np.float32(0), np.float32(2)
+
+# Nothing here allocates, so arrays need no reference counts, which would cost as much as the sums.
+_inner = kernel(_nrt=False, fastmath={"contract"})
+_inlined = kernel(_nrt=False, fastmath={"contract"}, forceinline=True)
 
 
 class Fold(NamedTuple):
@@ -33,7 +37,7 @@ def lay_out(train: NDArray, train_labels: NDArray, test: NDArray, test_labels: N
     classes, counts = np.unique(train_labels, return_counts=True)
     blocks = [*(train[train_labels == label] for label in classes), test.clip(-_FARTHEST, _FARTHEST)]
     starts = np.cumsum([0, *(padded(len(block)) for block in blocks)])
-    points = np.zeros((train.shape[1] + 1, starts[-1]), np.float32)
+    points = aligned(train.shape[1] + 1, starts[-1])
     for start, block in zip(starts, blocks, strict=False):
         points[:-1, start : start + len(block)] = block.T
     truth = np.where(np.isin(test_labels, classes), np.searchsorted(classes, test_labels), -1)
@@ -60,13 +64,13 @@ def count_errors(fold: Fold, masks: NDArray[np.bool_], C: float, gamma: float | 
     pair = np.sort(np.diff(fold.starts))[-2:].sum()
     room = _Room(
         chosen=np.empty(features + 3, np.int64),
-        rows=np.empty((training, points), np.float32),
+        rows=aligned(training, points, make=np.empty),
         has_row=np.empty(training, bool),
         members=np.empty(pair, np.int64),
-        pair_rows=np.empty((pair, pair), np.float32),
+        pair_rows=aligned(pair, pair, make=np.empty),
         has_pair_row=np.empty(pair, bool),
-        dual=np.empty((4, pair), np.float32),
-        decisions=np.empty(points - training, np.float32),
+        dual=aligned(4, pair),
+        decisions=aligned(points - training),
         votes=np.empty((len(fold.counts), points - training), np.int32),
     )
     errors = np.empty(len(masks), np.int64)
@@ -74,7 +78,7 @@ def count_errors(fold: Fold, masks: NDArray[np.bool_], C: float, gamma: float | 
     return errors
 
 
-@kernel(_nrt=False)  # nothing below allocates, and counting references would cost as much as the sums
+@_inner
 def _count_errors(
     errors: NDArray[np.int64], masks: NDArray[np.bool_], fold: Fold, room: _Room, C: float, gamma: float
 ) -> None:
@@ -85,84 +89,89 @@ def _count_errors(
             room.chosen[size] = feature
             size += masks[subset, feature]
         room.chosen[size : size + 3] = masks.shape[1]  # the zero feature fills the last group of four
+        chosen, own_gamma = room.chosen[: (size + 3) // 4 * 4], gamma if gamma else np.float32(1 / size)
         room.has_row[:] = False
         votes[:] = 0
         for first in range(classes):
             for second in range(first + 1, classes):
-                _vote(fold, room, first, second, size, C, gamma if gamma else np.float32(1 / size))
+                count = _pose(fold, room, first, second, C)
+                bias = _solve(fold, room, first, second, count, chosen, own_gamma)
+                _vote(room, first, second, count, bias)
         errors[subset] = 0
         for row in range(len(fold.truth)):
-            winner = 0
+            winner, most = 0, votes[0, row]
             for rival in range(1, classes):
-                winner = rival if votes[rival, row] > votes[winner, row] else winner
+                winner, most = rival if votes[rival, row] > most else winner, max(most, votes[rival, row])
             errors[subset] += winner != fold.truth[row]
 
 
-@kernel(_nrt=False, fastmath={"contract"})
-def _vote(fold: Fold, room: _Room, first: int, second: int, size: int, C: float, gamma: float) -> None:
-    """Train the machine for two classes, and add its vote on each test row."""
-    starts, decisions = fold.starts, room.decisions
-    middle = starts[first + 1] - starts[first]
-    count = middle + starts[second + 1] - starts[second]
-    weight, least, most, slope = room.dual[0], room.dual[1], room.dual[2], room.dual[3]
-    for t in range(count):
-        weight[t] = 0
-        least[t] = -C if middle <= t < middle + fold.counts[second] else _ZERO
-        most[t] = C if t < fold.counts[first] else _ZERO
-        slope[t] = 1 if t < middle else -1
-        room.has_pair_row[t] = False
-        room.members[t] = starts[first] + t if t < middle else starts[second] + t - middle
+@_inner
+def _pose(fold: Fold, room: _Room, first: int, second: int, C: float) -> int:
+    """Set up the problem of two classes, and return its size. Padding gets no room to move."""
+    count = 0
+    for label, sign in ((first, 1), (second, -1)):
+        start, real = fold.starts[label], fold.counts[label]
+        least, most, slope = room.dual[1][count:], room.dual[2][count:], room.dual[3][count:]
+        members = room.members[count:]
+        for t in range(fold.starts[label + 1] - start):
+            bound = np.float32(sign * C) if t < real else _ZERO
+            least[t], most[t], slope[t], members[t] = min(bound, _ZERO), max(bound, _ZERO), sign, start + t
+        count += fold.starts[label + 1] - start
+    room.dual[0][:count] = 0
+    room.has_pair_row[:count] = False
+    return count
 
-    # A positive float's bits sort as it does. With a row's number in the lowest of them, finding the best
-    # row is an integer maximum, which vectorises. Slopes are kept near zero so that little precision is lost.
+
+@_inner
+def _solve(
+    fold: Fold, room: _Room, first: int, second: int, count: int, chosen: NDArray[np.int64], gamma: float
+) -> float:
+    """Move weight from a row j to a row i until no such move gains, and return the machine's bias.
+
+    A positive float's bits sort as it does. With a row's number in the lowest of them, finding the best row
+    is an integer maximum, which vectorises. Slopes are kept near zero so that little precision is lost.
+    """
+    weight, least, most, slope = room.dual[0], room.dual[1], room.dual[2], room.dual[3]
     number = 1
     while number < count:
         number = 2 * number + 1
-    bias, i = 0.0, 0
+    bias, i = 0.0, np.intp(0)
     for _ in range(_MOST_STEPS):
-        if not room.has_pair_row[i]:
-            _fetch_row(fold, room, i, first, second, size, gamma)
+        _need_row(fold, room, i, first, second, chosen, gamma)
         row_i, top = room.pair_rows[i], slope[i]
         best, gap = np.int32(0), np.int32(0)
         for t in range(count):
             rise = top - slope[t]
             rise = rise if (weight[t] > least[t]) & (rise > _ZERO) else _ZERO
-            gain = rise * rise / max(_TWO - _TWO * row_i[t], _LEAST_CURVATURE)
-            best = max(best, np.int32(np.float32(gain).view(np.int32) & ~number | t))
+            best = max(best, _tagged(rise * rise / max(_TWO - _TWO * row_i[t], _LEAST_CURVATURE), t, number))
             gap = max(gap, np.float32(rise).view(np.int32))
         if np.int32(gap).view(np.float32) < _TOLERANCE:
             break
         j = best & number
-        if not room.has_pair_row[j]:
-            _fetch_row(fold, room, j, first, second, size, gamma)
+        _need_row(fold, room, j, first, second, chosen, gamma)
         row_j = room.pair_rows[j]
-        curvature = max(_TWO - _TWO * row_i[j], _LEAST_CURVATURE)
         room_i, room_j = most[i] - weight[i], weight[j] - least[j]
-        step = min((top - slope[j]) / curvature, room_i, room_j)
+        step = min((top - slope[j]) / max(_TWO - _TWO * row_i[j], _LEAST_CURVATURE), room_i, room_j)
         weight[i] = most[i] if step == room_i else weight[i] + step
         weight[j] = least[j] if step == room_j else weight[j] - step
         shift = slope[j] - step * (row_i[j] - row_j[j])
         bias += shift
         best = np.int32(j)
         for t in range(count):
-            slope[t] -= step * (row_i[t] - row_j[t]) + shift
-            value = slope[t] if weight[t] < most[t] else np.float32(-1)
-            best = max(best, np.int32(np.float32(value).view(np.int32) & ~number | t))
+            value = slope[t] - step * (row_i[t] - row_j[t]) - shift
+            slope[t] = value
+            best = max(best, _tagged(value if weight[t] < most[t] else -_TWO, t, number))
         i = best & number
-
-    decisions[:] = bias + _free_slope(room.dual, count)
-    for t in range(count):
-        pull = weight[t]
-        if pull != 0:
-            row = room.rows[room.members[t]][starts[-1] :]
-            for test in range(len(decisions)):
-                decisions[test] += pull * row[test]
-    for test in range(len(decisions)):
-        room.votes[first, test] += decisions[test] > 0
-        room.votes[second, test] += decisions[test] <= 0
+    return bias + _free_slope(room.dual, count)
 
 
-@kernel(_nrt=False)
+@_inlined
+def _tagged(value: np.float32, row: int, number: int) -> np.int32:
+    """The value's bits, with the row in place of those that `number` marks."""
+    return np.int32(np.int32(np.float32(value).view(np.int32) & np.int32(~number)) | np.int32(row))
+
+
+@_inner
 def _free_slope(dual: Floats, count: int) -> float:
     """The mean slope of the weights between their bounds, or without any, the middle of what fits."""
     total, free, floor, ceiling = 0.0, 0, -np.inf, np.inf
@@ -175,32 +184,47 @@ def _free_slope(dual: Floats, count: int) -> float:
     return total / free if free else (floor + ceiling) / 2
 
 
-@kernel(_nrt=False, fastmath={"contract"})
-def _fetch_row(
-    fold: Fold, room: _Room, member: int, first: int, second: int, size: int, gamma: float
+@_inner
+def _vote(room: _Room, first: int, second: int, count: int, bias: float) -> None:
+    """Add the solved machine's vote on each test row."""
+    decisions, for_first, for_second = room.decisions, room.votes[first], room.votes[second]
+    decisions[:] = bias
+    for t in range(count):
+        weight = room.dual[0, t]
+        if weight != 0:
+            row = room.rows[room.members[t]][len(room.rows) :]
+            for test in range(len(decisions)):
+                decisions[test] += weight * row[test]
+    for test in range(len(decisions)):
+        for_first[test] += decisions[test] > 0
+        for_second[test] += decisions[test] <= 0
+
+
+@_inlined
+def _need_row(
+    fold: Fold, room: _Room, member: int, first: int, second: int, chosen: NDArray[np.int64], gamma: float
 ) -> None:
-    """Copy the kernel of one point with two classes, working out its whole row if that is new."""
-    point, out = room.members[member], room.pair_rows[member]
-    room.has_pair_row[member] = True
-    row, points, chosen = room.rows[point], fold.points, room.chosen
-    if not room.has_row[point]:
-        room.has_row[point] = True
-        row[:] = 0
-        for k in range(0, size, 4):  # four features a pass, to store the sums less often
-            a, b, c, d = (
-                points[chosen[k]],
-                points[chosen[k + 1]],
-                points[chosen[k + 2]],
-                points[chosen[k + 3]],
-            )
-            a0, b0, c0, d0 = a[point], b[point], c[point], d[point]
-            for t in range(len(row)):
-                da, db, dc, dd = a[t] - a0, b[t] - b0, c[t] - c0, d[t] - d0
-                row[t] = row[t] + da * da + db * db + dc * dc + dd * dd
+    """Work out the kernel of one member with the two classes, unless that is known."""
+    if not room.has_pair_row[member]:
+        point, out = room.members[member], room.pair_rows[member]
+        if not room.has_row[point]:
+            _kernel_row(room.rows[point], fold.points, point, chosen, gamma)
+        room.has_row[point] = room.has_pair_row[member] = True
+        for label in (first, second):
+            part = room.rows[point][fold.starts[label] : fold.starts[label + 1]]
+            for t in range(len(part)):
+                out[t] = part[t]
+            out = out[len(part) :]
+
+
+@_inner
+def _kernel_row(row: Floats, points: Floats, point: int, chosen: NDArray[np.int64], gamma: float) -> None:
+    row[:] = 0
+    for k in range(0, len(chosen), 4):  # four features a pass, to store the sums less often
+        a, b, c, d = points[chosen[k]], points[chosen[k + 1]], points[chosen[k + 2]], points[chosen[k + 3]]
+        a0, b0, c0, d0 = a[point], b[point], c[point], d[point]
         for t in range(len(row)):
-            row[t] = exp(-gamma * row[t])
-    for label in (first, second):
-        part = row[fold.starts[label] : fold.starts[label + 1]]
-        for t in range(len(part)):
-            out[t] = part[t]
-        out = out[len(part) :]
+            da, db, dc, dd = a[t] - a0, b[t] - b0, c[t] - c0, d[t] - d0
+            row[t] = row[t] + da * da + db * db + dc * dc + dd * dd
+    for t in range(len(row)):
+        row[t] = exp(-gamma * row[t])
