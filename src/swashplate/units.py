@@ -44,7 +44,8 @@ _SIZES = {
 _UNITS = {name: Unit(quantity, size) for quantity, sizes in _SIZES.items() for name, size in sizes.items()}
 _RESPELLINGS = (
     (r"[\s^*·()\[\]]", ""),
-    ("μ", "u"),
+    ("μ|micro(?!n)", "u"),
+    ("milli", "m"),
     (r"volts?", "v"),
     (r"met(er|re)s?", "m"),
     (r"inch(es)?", "in"),
@@ -81,7 +82,7 @@ def parse_sensitivity(text: str) -> tuple[float, str]:
     >>> parse_sensitivity("100 mV/g")
     (0.1, 'g')
     """
-    if found := re.fullmatch(r"\s*(\d*[.,]?\d+)\s*([^/\d]+)/\s*\(?(.+?)\)?\s*", text):
+    if found := re.fullmatch(r"\s*(?![1-9]\d*,\d{3}\D)(\d*[.,]?\d+)\s*([^/\d]+)/\s*\(?(.+?)\)?\s*", text):
         number, output = float(found[1].replace(",", ".")), parse_unit(found[2])
         if number and output and output.quantity == "voltage" and parse_unit(found[3]):
             return number * output.size, found[3]

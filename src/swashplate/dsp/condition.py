@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from swashplate import dsp
 from swashplate.dsp.chunks import Chunker, Samples
+from swashplate.dsp.rates import is_process_rate
 from swashplate.dsp.signal import as_signal
 from swashplate.dsp.stretches import Stretches
-from swashplate.recording import PROCESS_RATE_HZ
 from swashplate.units import parse_unit
 
 Values = NDArray[np.float64]
@@ -107,8 +107,8 @@ def _from_moments(moments: Values, low: ArrayLike, high: ArrayLike, velocity_pow
 def _velocity_power(samples: Samples, rate_hz: float | None, unit_name: str | None) -> Values:
     """Mean square velocity in (mm/s)², integrated in the spectrum so that nothing drifts."""
     unit, (low_hz, high_hz) = parse_unit(unit_name), VELOCITY_BAND_HZ
-    is_motion = unit and unit.quantity in _DERIVATIVES_TO_VELOCITY
-    if not (unit and is_motion and rate_hz and PROCESS_RATE_HZ <= rate_hz < low_hz * (samples.shape[-1] + 1)):
+    is_motion = unit and unit.quantity in _DERIVATIVES_TO_VELOCITY and not is_process_rate(rate_hz)
+    if not (unit and is_motion and rate_hz and samples.shape[-1] + 1 > rate_hz / low_hz):
         return np.full(samples.shape[:-1], np.nan)
     hz, density = dsp.power_spectrum(samples, sample_rate_hz=rate_hz, segment=round(rate_hz))
     band = (hz >= low_hz) & (hz <= high_hz)

@@ -10,7 +10,7 @@ from xxhash import xxh3_128
 
 from swashplate.dsp.chunks import Chunker, Samples
 from swashplate.dsp.hum import HumMeter
-from swashplate.recording import PROCESS_RATE_HZ
+from swashplate.dsp.rates import is_process_rate
 
 _FRAME_S = 0.1  # whole cycles of both mains frequencies
 _FRAME_WITHOUT_RATE = 2048
@@ -37,7 +37,7 @@ class Profiler:
 
     def __init__(self, channels: int, sample_rate_hz: float | None) -> None:
         rate = sample_rate_hz
-        self._is_process = rate is not None and rate < PROCESS_RATE_HZ
+        self._is_process = is_process_rate(rate)
         self._frame = max(1, round(rate * _FRAME_S)) if rate else _FRAME_WITHOUT_RATE
         self._chunks = Chunker(self._frame * max(10, _CHUNK_SAMPLES // self._frame))
         self._hashes = [xxh3_128() for _ in range(channels)]
@@ -89,7 +89,7 @@ class Profiler:
         for channel, row in enumerate(chunk):
             present = row if absent is None else row[~absent[channel]]
             for rail in (low[channel], high[channel]):
-                if count := _piled_up(present, rail):
+                if count := _piled_up(present, rail, float(high[channel]) - float(low[channel])):
                     self._piles[channel][float(rail)] += count
         whole = chunk.shape[1] // self._frame * self._frame
         if whole:
@@ -124,15 +124,16 @@ class Profiler:
         return chunk
 
 
-def _piled_up(row: Samples, rail: float) -> int:
-    """How many samples sit at this extreme, if far more than at the next value, else 0."""
+def _piled_up(row: Samples, rail: float, span: float) -> int:
+    """How many samples sit at this extreme, if far more than at a next value close by, else 0."""
     at_rail = row == rail
-    count = np.count_nonzero(at_rail)
+    count = int(np.count_nonzero(at_rail))
     if count <= _PILE_UP or count == len(row):
         return 0
     others = row[~at_rail]
     neighbour = others.max() if others[0] < rail else others.min()
-    return int(count) if count > _PILE_UP * np.count_nonzero(others == neighbour) else 0
+    is_close = abs(float(neighbour) - float(rail)) < span / 3
+    return count if is_close and count > _PILE_UP * np.count_nonzero(others == neighbour) else 0
 
 
 def _drifts(means: NDArray[np.float64]) -> list[float]:

@@ -36,7 +36,8 @@ class SpeedMeter:
         low, typical, high = float(present.min()), float(np.median(present)), float(present.max())
         if self._rpm_per_unit:
             return abs(typical) * self._rpm_per_unit
-        if high - low > 0.25 * abs(typical) and (period := _period(values, low, high)):
+        may_pulse = typical < _SLOWEST_RPM or high - low > 0.25 * typical  # readings may ripple
+        if may_pulse and (period := _period(values, low, high)):
             return self._rpm_times_period / period
         is_steady = np.median(abs(present - typical)) < 0.25 * typical
         return typical if is_steady and typical >= _SLOWEST_RPM else None

@@ -10,8 +10,9 @@ from xxhash import xxh3_128_hexdigest
 from swashplate.dsp.checks import broken_up, missing_values, sensor_faults
 from swashplate.dsp.chunks import Samples
 from swashplate.dsp.profile import ChannelProfile, Profiler
+from swashplate.dsp.rates import is_process_rate
 from swashplate.dsp.stretches import Stretches
-from swashplate.recording import PROCESS_RATE_HZ, Problem, Recording
+from swashplate.recording import Problem, Recording
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Examination:
     def result(self) -> Findings:
         first, profiles, samples = self._first, self._profiler.result(), self._stretches.samples
         names = tuple(first.channels[row] for row in self._rows)
-        is_process = (first.sample_rate_hz or PROCESS_RATE_HZ) < PROCESS_RATE_HZ
+        is_process = is_process_rate(first.sample_rate_hz)
         capture = [*self._reported, *missing_values(profiles, names, samples)]
         if self._gaps and not any(problem.kind == "gap" for problem in capture):
             capture.append(Problem("gap", f"Holes in time: {self._gaps}.", fatal=False))
@@ -98,5 +99,9 @@ class Examination:
 
 
 def fatal_reason(problems: Sequence[Problem]) -> str:
-    """The first few reasons why a signal cannot be used, or nothing if it can."""
-    return " ".join([problem.message for problem in problems if problem.fatal][:3])
+    """Why a signal cannot be used, once for each kind of problem, or nothing if it can."""
+    first_of_kind: dict[str, str] = {}
+    for problem in problems:
+        if problem.fatal:
+            first_of_kind.setdefault(problem.kind, problem.message)
+    return " ".join(first_of_kind.values())

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
+from swashplate.dsp.rates import is_process_rate
 from swashplate.errors import SwashplateError
 from swashplate.io.label_values import name_key
-from swashplate.recording import PROCESS_RATE_HZ, channel_title
+from swashplate.recording import channel_title
 from swashplate.units import conversion
 
 Names = tuple[str | None, ...]
-
-_RATE_TOLERANCE = 0.001
 
 
 class MisfitError(SwashplateError):
@@ -48,7 +47,7 @@ class Layout:
 
     @property
     def is_process(self) -> bool:
-        return self.sample_rate_hz < PROCESS_RATE_HZ
+        return is_process_rate(self.sample_rate_hz)
 
 
 class Match(NamedTuple):
@@ -56,11 +55,6 @@ class Match(NamedTuple):
 
     rows: tuple[int, ...]
     factors: tuple[float, ...]
-
-
-def same_rate(first_hz: float, second_hz: float) -> bool:
-    """Clocks and rounded time stamps differ a little."""
-    return abs(first_hz / second_hz - 1) <= _RATE_TOLERANCE
 
 
 def match_channels(subject: str, given: Channels, wanted: Channels, *, chosen: bool) -> Match:

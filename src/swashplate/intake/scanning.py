@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 from swashplate import dsp, io
 from swashplate.dsp.checks import broken_up, dead_channel
 from swashplate.dsp.profile import ChannelProfile
+from swashplate.dsp.rates import is_process_rate, same_rate
 from swashplate.errors import SwashplateError
 from swashplate.intake.clips import Batch, ClipCutter
 from swashplate.intake.examination import Examination, Findings, fatal_reason
-from swashplate.intake.layout import Layout, MisfitError, match_channels, same_rate
+from swashplate.intake.layout import Layout, MisfitError, match_channels
 from swashplate.intake.options import ReadOptions
 from swashplate.intake.stream import stream
 from swashplate.io.entry import Source
 from swashplate.parallel import map_work
-from swashplate.recording import PROCESS_RATE_HZ, Problem, Recording
+from swashplate.recording import Problem, Recording
 
 Measures = dict[str, NDArray[Any]]
 Measure = Callable[[NDArray[np.float32], float | None], Measures]
@@ -177,10 +178,10 @@ def _rate_ratio(first: Recording, layout: Layout) -> float:
         return 1.0
     if rate < wanted:
         raise MisfitError(
-            f"{first.name} is sampled at {rate:g} Hz, too slowly for a model that uses up to "
+            f"{first.name} is sampled at {rate:g} Hz, too slowly for a model that looks at frequencies up to "
             f"{layout.band_hz:g} Hz. Record at {wanted:g} Hz or more."
         )
-    if layout.is_process and rate >= PROCESS_RATE_HZ:
+    if layout.is_process and not is_process_rate(rate):
         raise MisfitError(
             f"{first.name} is vibration at {rate:g} Hz, but the model is for process data at {wanted:g} Hz. "
             "Use a model made from such recordings."

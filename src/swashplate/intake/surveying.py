@@ -4,19 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from statistics import median_low
 from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from swashplate.dsp.checks import dead_channel
+from swashplate.dsp.rates import is_process_rate, same_rate
 from swashplate.errors import SwashplateError
 from swashplate.intake.examination import Examination, Findings, fatal_reason
-from swashplate.intake.layout import Layout, Names, describe_channels, match_channels, same_rate
+from swashplate.intake.layout import Layout, Names, describe_channels, match_channels
 from swashplate.intake.options import ReadOptions
 from swashplate.intake.stream import stream
 from swashplate.io.entry import Entry
 from swashplate.parallel import map_work
-from swashplate.recording import PROCESS_RATE_HZ
 
 _MIXED_BAND = 0.8  # above it, the edge of a resampler or an anti-alias filter tells the rates apart
 _ABSURDLY_QUIETER = 40  # than the next quietest; a healthy pump can be at 3% of a faulty one
@@ -57,11 +58,12 @@ def survey(entries: Sequence[Entry], **reading: Unpack[ReadOptions]) -> Survey:
             raise SwashplateError(f"No recording is usable. {seen[0].entry.name}: {reasons[0]}")
         return {index: one for index, one in enumerate(seen) if index not in reasons}
 
+    _refuse_mixed_kinds(seen)
     reasons |= _copies(usable())
     common, levels = _common_channels(usable(), chosen=bool(reading.get("channels")))
     reasons |= _too_quiet(usable(), levels, common.channels)
     kept = usable()
-    rate_hz, band_hz = _common_rate(list(kept.values()))
+    rate_hz, band_hz = _common_rate([one.rate_hz for one in kept.values()])
     quietest = np.min([levels[index] for index in kept], axis=0).tolist()
     return Survey(
         Layout(rate_hz, band_hz, common.channels, common.units, quietest, reading.get("sensitivity")),
@@ -82,6 +84,15 @@ def _examined(entry: Entry, reading: ReadOptions) -> _Seen:
     for block in chain([first], blocks):
         examination.add(block)
     return _Seen(entry, rate_hz, examination.result())
+
+
+def _refuse_mixed_kinds(seen: list[_Seen]) -> None:
+    slowest, fastest = (pick(seen, key=lambda one: one.rate_hz) for pick in (min, max))
+    if is_process_rate(slowest.rate_hz) != is_process_rate(fastest.rate_hz):
+        raise SwashplateError(
+            f"{slowest.entry.name} is process data at {slowest.rate_hz:g} Hz, but {fastest.entry.name} is "
+            f"vibration at {fastest.rate_hz:g} Hz. Use one kind, or check the time column and --sample-rate."
+        )
 
 
 def _copies(seen: dict[int, _Seen]) -> Iterator[tuple[int, str]]:
@@ -133,15 +144,8 @@ def _too_quiet(seen: dict[int, _Seen], levels: dict[int, list[float]], names: Na
     }
 
 
-def _common_rate(seen: list[_Seen]) -> tuple[float, float]:
-    slowest, fastest = (pick(seen, key=lambda one: one.rate_hz) for pick in (min, max))
-    if slowest.rate_hz < PROCESS_RATE_HZ <= fastest.rate_hz and not same_rate(
-        fastest.rate_hz, slowest.rate_hz
-    ):
-        raise SwashplateError(
-            f"{slowest.entry.name} is process data at {slowest.rate_hz:g} Hz, but {fastest.entry.name} is "
-            f"vibration at {fastest.rate_hz:g} Hz. Use one kind, or check the time column and --sample-rate."
-        )
-    lowest = sorted(one.rate_hz for one in seen if same_rate(one.rate_hz, slowest.rate_hz))
-    rate_hz = lowest[(len(lowest) - 1) // 2]
-    return rate_hz, rate_hz / 2 * (1 if same_rate(fastest.rate_hz, rate_hz) else _MIXED_BAND)
+def _common_rate(rates_hz: list[float]) -> tuple[float, float]:
+    """The rate at which the recordings meet, and the band that they then share."""
+    slowest_hz = min(rates_hz)
+    rate_hz = median_low(rate for rate in rates_hz if same_rate(rate, slowest_hz))
+    return rate_hz, rate_hz / 2 * (1 if same_rate(max(rates_hz), rate_hz) else _MIXED_BAND)
