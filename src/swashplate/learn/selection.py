@@ -1,5 +1,6 @@
 """The first paper's feature selection."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, Self
 
@@ -122,13 +123,9 @@ class NSGA2Selector(SelectorMixin, BaseEstimator):
         self, features: NDArray, labels: NDArray, groups: ArrayLike | None, rng: np.random.Generator
     ) -> list[Fold]:
         _, codes = encode_labels(labels)
-        if groups is not None and isinstance(self.cv, int | np.integer | None):
-            splitter = StratifiedGroupKFold(check_cv(self.cv).get_n_splits())
-        else:
-            splitter = check_cv(self.cv, labels, classifier=True)
         folds, rows = [], np.arange(len(codes))
-        for sides in splitter.split(features, labels, groups):
-            if not all(map(len, sides)):
+        for sides in self._splits(features, labels, groups):
+            if not all(len(rows[side]) for side in sides):
                 raise SwashplateError("A split in cv has an empty side. Use fewer splits, or more groups.")
             train, test = (_sample(rows[side], codes, self.max_rows, rng) for side in sides)
             scaler = StandardScaler()
@@ -141,6 +138,18 @@ class NSGA2Selector(SelectorMixin, BaseEstimator):
                 "Give splits that do."
             )
         return folds
+
+    def _splits(self, features: NDArray, labels: NDArray, groups: ArrayLike | None) -> Iterator[Any]:
+        try:
+            if groups is not None and isinstance(self.cv, int | np.integer | None):
+                splitter = StratifiedGroupKFold(check_cv(self.cv).get_n_splits())
+            else:
+                splitter = check_cv(self.cv, labels, classifier=True)
+            yield from splitter.split(features, labels, groups)
+        except ValueError as error:
+            raise SwashplateError(
+                f"cv cannot split these rows ({str(error).rstrip('.')}). Change cv, or give more examples."
+            ) from error
 
     def _errors(self, folds: list[Fold], masks: Masks) -> NDArray[np.int64]:
         def over_folds(share: Masks) -> NDArray[np.int64]:

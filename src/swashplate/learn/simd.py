@@ -11,16 +11,18 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from swashplate.compiled import kernel
 
-Floats = NDArray[np.float32]
+Single = np.float32
+Floats = NDArray[Single]
 
 LANES = 16  # float32 values in the widest vector register
-_TILE_ROWS = 8  # independent sums: enough to hide the latency of a multiply-add
+# Eight registers of sums hide the latency of a multiply-add; without AVX-512 a row takes two or more.
+_TILE_ROWS = 8 if "+avx512f" in codegen.get_host_cpu_features() else 4
 _EXP2 = tuple(np.float32(c) for c in (1.0, 0.69314698, 0.24022242, 0.05550734, 0.00967151, 0.00132647))
 
 
@@ -38,7 +40,7 @@ def aligned(*shape: int, make: Callable[..., Floats] = np.zeros) -> Floats:
 
 
 @kernel(fastmath={"contract"}, forceinline=True)
-def exp(x: np.float32) -> np.float32:
+def exp(x: Single) -> Single:
     """Return e^x to about 1e-6, held within 2^-30 and 2^30 so that no slow subnormal number follows."""
     power = min(max(x * np.float32(1.442695041), np.float32(-30)), np.float32(30))
     whole = np.rint(power)
@@ -56,7 +58,7 @@ def multiply(out: Floats, left: Floats, right: Floats, keep: float) -> None:
     """
     for row in range(0, out.shape[0], _TILE_ROWS):
         for column in range(0, out.shape[1], LANES):
-            _multiply_tile(out, left, right, np.float32(keep), row, column)
+            _multiply_tile(out, left, right, np.float32(keep), row, column)  # type: ignore[call-arg]
 
 
 @intrinsic

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate.compiled import kernel
-from swashplate.learn.simd import Floats, aligned, exp, padded
+from swashplate.learn.simd import Floats, Single, aligned, exp, padded
 
 _TOLERANCE = np.float32(1e-3)
 _LEAST_CURVATURE = np.float32(1e-12)
@@ -80,7 +80,7 @@ def count_errors(fold: Fold, masks: NDArray[np.bool_], C: float, gamma: float | 
 
 @_inner
 def _count_errors(
-    errors: NDArray[np.int64], masks: NDArray[np.bool_], fold: Fold, room: _Room, C: float, gamma: float
+    errors: NDArray[np.int64], masks: NDArray[np.bool_], fold: Fold, room: _Room, C: Single, gamma: Single
 ) -> None:
     votes, classes = room.votes, len(fold.counts)
     for subset in range(len(masks)):
@@ -106,7 +106,7 @@ def _count_errors(
 
 
 @_inner
-def _pose(fold: Fold, room: _Room, first: int, second: int, C: float) -> int:
+def _pose(fold: Fold, room: _Room, first: int, second: int, C: Single) -> int:
     """Set up the problem of two classes, and return its size. Padding gets no room to move."""
     count = 0
     for label, sign in ((first, 1), (second, -1)):
@@ -124,7 +124,7 @@ def _pose(fold: Fold, room: _Room, first: int, second: int, C: float) -> int:
 
 @_inner
 def _solve(
-    fold: Fold, room: _Room, first: int, second: int, count: int, chosen: NDArray[np.int64], gamma: float
+    fold: Fold, room: _Room, first: int, second: int, count: int, chosen: NDArray[np.int64], gamma: Single
 ) -> float:
     """Move weight from a row j to a row i until no such move gains, and return the machine's bias.
 
@@ -147,7 +147,7 @@ def _solve(
             gap = max(gap, np.float32(rise).view(np.int32))
         if np.int32(gap).view(np.float32) < _TOLERANCE:
             break
-        j = best & number
+        j = np.intp(best & number)
         _need_row(fold, room, j, first, second, chosen, gamma)
         row_j = room.pair_rows[j]
         room_i, room_j = most[i] - weight[i], weight[j] - least[j]
@@ -161,12 +161,12 @@ def _solve(
             value = slope[t] - step * (row_i[t] - row_j[t]) - shift
             slope[t] = value
             best = max(best, _tagged(value if weight[t] < most[t] else -_TWO, t, number))
-        i = best & number
+        i = np.intp(best & number)
     return bias + _free_slope(room.dual, count)
 
 
 @_inlined
-def _tagged(value: np.float32, row: int, number: int) -> np.int32:
+def _tagged(value: Single, row: int, number: int) -> np.int32:
     """The value's bits, with the row in place of those that `number` marks."""
     return np.int32(np.int32(np.float32(value).view(np.int32) & np.int32(~number)) | np.int32(row))
 
@@ -202,7 +202,13 @@ def _vote(room: _Room, first: int, second: int, count: int, bias: float) -> None
 
 @_inlined
 def _need_row(
-    fold: Fold, room: _Room, member: int, first: int, second: int, chosen: NDArray[np.int64], gamma: float
+    fold: Fold,
+    room: _Room,
+    member: np.intp,
+    first: int,
+    second: int,
+    chosen: NDArray[np.int64],
+    gamma: Single,
 ) -> None:
     """Work out the kernel of one member with the two classes, unless that is known."""
     if not room.has_pair_row[member]:
@@ -218,7 +224,7 @@ def _need_row(
 
 
 @_inner
-def _kernel_row(row: Floats, points: Floats, point: int, chosen: NDArray[np.int64], gamma: float) -> None:
+def _kernel_row(row: Floats, points: Floats, point: int, chosen: NDArray[np.int64], gamma: Single) -> None:
     row[:] = 0
     for k in range(0, len(chosen), 4):  # four features a pass, to store the sums less often
         a, b, c, d = points[chosen[k]], points[chosen[k + 1]], points[chosen[k + 2]], points[chosen[k + 3]]
