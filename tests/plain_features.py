@@ -4,6 +4,7 @@ from math import isqrt
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.signal import hilbert
 
 
 def components(window, depth):
@@ -78,3 +79,20 @@ def mhd_gabor(windows, depth=3, radius=4, threshold=3, count=12, contiguous=Fals
     return np.array(
         [np.concatenate([describe(gray_image(c)) for c in components(w, depth)]) for w in windows]
     )
+
+
+def sliding_spectrum(windows, width=2, overlap=0.0):
+    n = windows.shape[-1]
+    envelope = np.abs(hilbert(windows - windows.mean(-1, keepdims=True)))
+    spectrum = 2 * np.abs(np.fft.fft(envelope - envelope.mean(-1, keepdims=True)))[:, : n // 2] / n
+    return sliding_window_view(spectrum, width, -1)[:, :: round(width * (1 - overlap))].sum(-1)
+
+
+def ternary_patterns(window, neighbours=8, beta=4.5):
+    levels, half = (window - window.min()) / np.ptp(window) * 255, neighbours // 2
+    counts = np.zeros((2, 2**neighbours))
+    for n in range(half, len(levels) - half):
+        around = [*levels[n - half : n], *levels[n + 1 : n + half + 1]]
+        counts[0, int("".join("01"[int(level > levels[n] + beta)] for level in around), 2)] += 1
+        counts[1, int("".join("01"[int(level < levels[n] - beta)] for level in around), 2)] += 1
+    return counts

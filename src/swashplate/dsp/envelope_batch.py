@@ -6,7 +6,6 @@ result does not depend on the windows beside it.
 """
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +27,7 @@ from swashplate.dsp.lanes import (
 Floats = NDArray[np.float32]
 
 _POINT = 2 * LANES  # real parts, then imaginary parts
-_RADICES = (4, 2, 3, 5, 7)
+_RADICES = (4, 2, 3, 5, 7, 11, 13)
 _MOST_SAMPLES = 1 << 14  # a vector of longer windows outgrows the cache
 
 
@@ -71,9 +70,14 @@ def _point(work: Floats, at: int) -> tuple[Lanes, Lanes]:
 
 
 @kernel(forceinline=True)
+def _rotation(circle: Floats, angle: int) -> tuple[float, float]:
+    return circle[np.uintp(angle), 0], circle[np.uintp(angle), 1]  # unsigned: no test for negative indices
+
+
+@kernel(forceinline=True)
 def _turned(real: Lanes, imaginary: Lanes, circle: Floats, angle: int) -> tuple[Lanes, Lanes]:
     """Multiply by ``exp(-2j * pi * angle / len(circle))``."""
-    cosine, sine = circle[np.uintp(angle), 0], circle[np.uintp(angle), 1]
+    cosine, sine = _rotation(circle, angle)
     return real * cosine + imaginary * sine, imaginary * cosine - real * sine
 
 
@@ -83,37 +87,71 @@ def _put(work: Floats, at: int, point: tuple[Lanes, Lanes]) -> None:
     store(work, at + LANES, point[1])
 
 
+@kernel(forceinline=True)
+def _two_points(work: Floats, at: int, apart: int, to: int, beside: int, circle: Floats, angle: int) -> None:
+    (ar, ai), (br, bi) = _point(work, at), _point(work, at + apart)
+    _put(work, to, (ar + br, ai + bi))
+    _put(work, to + beside, _turned(ar - br, ai - bi, circle, angle))
+
+
+@kernel(forceinline=True)
+def _four_points(work: Floats, at: int, apart: int, to: int, beside: int, circle: Floats, angle: int) -> None:
+    (ar, ai), (br, bi) = _point(work, at), _point(work, at + apart)
+    (cr, ci), (dr, di) = _point(work, at + 2 * apart), _point(work, at + 3 * apart)
+    ar, ai, cr, ci = ar + cr, ai + ci, ar - cr, ai - ci
+    br, bi, dr, di = br + dr, bi + di, br - dr, bi - di
+    _put(work, to, (ar + br, ai + bi))
+    _put(work, to + beside, _turned(cr + di, ci - dr, circle, angle))
+    _put(work, to + 2 * beside, _turned(ar - br, ai - bi, circle, 2 * angle))
+    _put(work, to + 3 * beside, _turned(cr - di, ci + dr, circle, 3 * angle))
+
+
+@kernel(forceinline=True)
+def _odd_points(
+    work: Floats, at: int, apart: int, to: int, beside: int, circle: Floats, angle: int, radix: int
+) -> None:
+    """Inputs n and -n share a cosine and a sine, and so do outputs k and -k."""
+    real, imaginary = _point(work, at)
+    for n in range(1, radix):
+        ar, ai = _point(work, at + n * apart)
+        real, imaginary = real + ar, imaginary + ai
+    _put(work, to, (real, imaginary))
+    for k in range(1, radix // 2 + 1):
+        real, imaginary = _point(work, at)
+        odd_real = odd_imaginary = repeat(np.float32(0), LANES)
+        turn = 0
+        for n in range(1, radix // 2 + 1):
+            turn += k if turn + k < radix else k - radix
+            (ar, ai), (br, bi) = _point(work, at + n * apart), _point(work, at + (radix - n) * apart)
+            cosine, sine = _rotation(circle, turn * apart // LANES)
+            real, imaginary = real + (ar + br) * cosine, imaginary + (ai + bi) * cosine
+            odd_real, odd_imaginary = odd_real + (ai - bi) * sine, odd_imaginary + (br - ar) * sine
+        _put(work, to + k * beside, _turned(real + odd_real, imaginary + odd_imaginary, circle, k * angle))
+        real, imaginary = real - odd_real, imaginary - odd_imaginary
+        _put(work, to + (radix - k) * beside, _turned(real, imaginary, circle, (radix - k) * angle))
+
+
 @kernel()
 def _fft_pass(work: Floats, source: int, target: int, radix: int, done: int, circle: Floats) -> None:
-    """One pass of Stockham's FFT, after passes whose radices multiply to `done`."""
+    """One pass of Stockham's FFT, after passes whose radices multiply to `done`.
+
+    Each small DFT reads points that lie `apart` and writes them `beside` each other, the k-th turned k times.
+    """
     share = len(circle) // 2 // radix
     apart, beside = share * _POINT, done * _POINT
     for first in range(0, share, done):
-        angle = 2 * first
         for offset in range(done):
             at, to = source + (first + offset) * _POINT, target + (radix * first + offset) * _POINT
             if radix == 4:
-                (ar, ai), (br, bi) = _point(work, at), _point(work, at + apart)
-                (cr, ci), (dr, di) = _point(work, at + 2 * apart), _point(work, at + 3 * apart)
-                ar, ai, cr, ci = ar + cr, ai + ci, ar - cr, ai - ci
-                br, bi, dr, di = br + dr, bi + di, br - dr, bi - di
-                _put(work, to, (ar + br, ai + bi))
-                _put(work, to + beside, _turned(cr + di, ci - dr, circle, angle))
-                _put(work, to + 2 * beside, _turned(ar - br, ai - bi, circle, 2 * angle))
-                _put(work, to + 3 * beside, _turned(cr - di, ci + dr, circle, 3 * angle))
-                continue
-            for output in range(radix):
-                (real, imaginary), turn = _point(work, at), 0
-                for term in range(1, radix):
-                    turn += output - radix if turn + output >= radix else output
-                    ar, ai = _point(work, at + term * apart)
-                    ar, ai = _turned(ar, ai, circle, 2 * share * turn)
-                    real, imaginary = real + ar, imaginary + ai
-                _put(work, to + output * beside, _turned(real, imaginary, circle, output * angle))
+                _four_points(work, at, apart, to, beside, circle, 2 * first)
+            elif radix == 2:
+                _two_points(work, at, apart, to, beside, circle, 2 * first)
+            else:
+                _odd_points(work, at, apart, to, beside, circle, 2 * first, radix)
 
 
 @kernel()
-def _fft(work: Floats, source: Any, radices: NDArray[np.intp], circle: Floats) -> tuple[int, int]:
+def _fft(work: Floats, source: int, radices: NDArray[np.intp], circle: Floats) -> tuple[int, int]:
     """Transform the row at `source` by way of rows 1 and 2; return where the result and the other start."""
     stride, done = work.shape[1], 1
     for radix in radices:
@@ -127,7 +165,7 @@ def _fft(work: Floats, source: Any, radices: NDArray[np.intp], circle: Floats) -
 def _envelope_amplitudes(batch: Floats, radices: NDArray[np.intp], circle: Floats, work: Floats) -> None:
     samples, stride = len(circle), batch.shape[1]
     points, zero = samples // 2, repeat(np.float32(0), LANES)
-    signal = np.intp(0)  # row 0 of `work`; a literal would compile the FFT a second time
+    signal = int(np.intp(0))  # row 0 of `work`; a literal 0 would compile the FFT a second time
     for start in range(0, batch.size, LANES * stride):
         for n in range(0, samples, LANES):
             transpose(batch, start + n, stride, work, n * LANES, LANES)
@@ -141,7 +179,7 @@ def _envelope_amplitudes(batch: Floats, radices: NDArray[np.intp], circle: Float
                 _point(work, spectrum + k * _POINT),
                 _point(work, spectrum + (points - k) * _POINT),
             )
-            cosine, sine = circle[k, 0], circle[k, 1]
+            cosine, sine = _rotation(circle, k)
             _put(work, spare + k * _POINT, (br * cosine - ai * sine, bi * cosine - ar * sine))
         hilbert, _ = _fft(work, spare, radices, circle)
         for at in range(0, samples * LANES, LANES):

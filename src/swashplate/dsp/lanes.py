@@ -51,10 +51,6 @@ def repeat(value: Any, count: int) -> Lanes:
     return np.full(count, value)
 
 
-def join(first: Lanes, second: Lanes) -> Lanes:
-    return np.concatenate([first, second])
-
-
 def where(condition: Lanes, chosen: Lanes, otherwise: Any) -> Lanes:
     return np.where(condition, chosen, otherwise).astype(chosen.dtype)
 
@@ -112,9 +108,6 @@ class _Emitter:
 
     def repeat(self, value: Any, _count: Any) -> Any:
         return self._spread(0, value, self.result)
-
-    def join(self, first: Any, second: Any) -> Any:
-        return self._shuffle(first, second, list(range(self.result.count)))
 
     def where(self, condition: Any, chosen: Any, otherwise: Any) -> Any:
         return self.builder.select(condition, chosen, self._spread(2, otherwise, self.result))
@@ -224,7 +217,6 @@ _CONVERSIONS = {
 _COMPARISONS = {operator.gt: ">", operator.ge: ">=", operator.lt: "<", operator.le: "<=", operator.eq: "=="}
 _ARITHMETIC = {
     operator.add: "add",
-    operator.iadd: "add",
     operator.sub: "sub",
     operator.mul: "mul",
     operator.and_: "and_",
@@ -235,7 +227,6 @@ _ANY = types.VarArg(types.Any)
 _compile(load, lambda array, at, count: _sized(array.dtype, count), _Emitter.load, _ANY)
 _compile(store, lambda array, at, lanes: types.none, _Emitter.store, _ANY)
 _compile(repeat, lambda value, count: _sized(value, count), _Emitter.repeat, _ANY)
-_compile(join, lambda first, second: _Vector(first.dtype, 2 * first.count), _Emitter.join, _ANY)
 _compile(where, lambda condition, chosen, otherwise: chosen, _Emitter.where, _ANY)
 _compile(total, lambda lanes: lanes.dtype, _Emitter.total, _ANY)
 _compile(lowest, lambda lanes: lanes.dtype, _Emitter.lowest, _ANY)

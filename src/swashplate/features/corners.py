@@ -71,8 +71,11 @@ def _mark(
     contiguous: bool,
     marks: NDArray[np.uint8],
 ) -> None:
+    offsets = np.empty(len(ring), np.intp)
     for image in range(len(pixels)):
         rows, columns, start = shapes[image, 0], shapes[image, 1], image * pixels.shape[1]
+        for step in range(len(ring)):
+            offsets[step] = ring[step, 0] * columns + ring[step, 1]
         margin = radius * columns + radius
         for at in range(start + margin, start + rows * columns - margin, _STEP):
             centre = load(pixels, at, _STEP)
@@ -80,14 +83,14 @@ def _mark(
             brighter = darker = bright_arc = dark_arc = repeat(np.uint8(0), _STEP)
             if contiguous:
                 for step in range(-count, len(ring)):  # an arc may run through the ring's start
-                    around = load(pixels, at + ring[step, 0] * columns + ring[step, 1], _STEP)
+                    around = load(pixels, at + offsets[step], _STEP)
                     bright_arc = where(around >= bright, bright_arc + 1, 0)
                     dark_arc = where(around <= dark, dark_arc + 1, 0)
                     brighter = where(bright_arc > brighter, bright_arc, brighter)
                     darker = where(dark_arc > darker, dark_arc, darker)
             else:
                 for step in range(len(ring)):
-                    around = load(pixels, at + ring[step, 0] * columns + ring[step, 1], _STEP)
+                    around = load(pixels, at + offsets[step], _STEP)
                     brighter = where(around >= bright, brighter + 1, brighter)
                     darker = where(around <= dark, darker + 1, darker)
             store(marks, at, (brighter > count) & (bright >= centre) | (darker > count) & (dark <= centre))

@@ -70,12 +70,14 @@ class _WindowTransformer(TransformerMixin, BaseEstimator):
         return type(self)._function(windows, **self.get_params(deep=False))
 
     def _validated(self, X: ArrayLike, *, reset: bool) -> NDArray[Any]:
-        """Let scikit-learn handle tables and column names. The feature functions look for NaN, in parallel."""
+        """Let scikit-learn handle tables and column names. The feature functions look for NaN."""
+        is_plain = type(X) is np.ndarray and X.dtype.kind in "iuf" and not hasattr(self, "feature_names_in_")
+        if not reset and is_plain and np.shape(X)[1:2] == (self.n_features_in_,):
+            return np.asarray(X)  # scikit-learn's checks would cost half as much as a window's features
         try:
             return validate_data(self, X, reset=reset, allow_nd=True, ensure_all_finite=False)
         except ValueError as error:
-            if np.ndim(np.asarray(X, object)) < 2:
-                as_windows(X)  # says it in terms of windows
+            as_windows(X)  # a wrong shape is better explained in terms of windows
             raise SwashplateError(str(error)) from error
 
 

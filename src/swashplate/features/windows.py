@@ -32,7 +32,7 @@ def as_windows(windows: ArrayLike) -> NDArray[Any]:
         array = np.asarray(windows)
     except ValueError as error:
         raise SwashplateError("The windows differ in length. Cut them to one length.") from error
-    if array.ndim not in (2, 3) or 0 in array.shape[1:]:
+    if array.ndim not in (2, 3) or 0 in array.shape[1:-1]:
         raise SwashplateError(
             f"The windows have shape {array.shape}. Reshape your data to (windows, samples) "
             "or (windows, channels, samples)."
