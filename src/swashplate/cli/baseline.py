@@ -7,16 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from swashplate.cli.options import DataArgument, reads_files, uses_workers
+from swashplate.cli.options import DataArgument, ElementsOption, PumpOption, reads_files, uses_workers
 from swashplate.cli.output import print_table, tell
-
-PumpOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The pump of recordings that name none.")
-]
-ElementsOption = Annotated[
-    int | None,
-    typer.Option("--pistons", "--vanes", "--teeth", min=1, metavar="N", help="Names the pumping lines."),
-]
 
 _ENOUGH_RECORDINGS = 10
 

@@ -21,6 +21,13 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines inste
 ReportOption = Annotated[
     Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a self-contained HTML page.")
 ]
+PumpOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The pump of recordings that name none.")
+]
+ElementsOption = Annotated[
+    int | None,
+    typer.Option("--pistons", "--vanes", "--teeth", min=1, metavar="N", help="Names the pumping lines."),
+]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
 
 # Keyword of the library: type, flag, placeholder, help.

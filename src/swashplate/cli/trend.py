@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from swashplate.cli.baseline import PumpOption
-from swashplate.cli.options import DataArgument, JsonOption, reads_files, uses_workers
+from swashplate.cli.options import DataArgument, JsonOption, PumpOption, reads_files, uses_workers
 from swashplate.cli.output import print_json, print_table, print_text, tell
 
 if TYPE_CHECKING:
@@ -81,8 +80,8 @@ def _time(reading: "Reading") -> str | None:
 
 
 def _changes(reading: "Reading") -> str:
-    """The largest change of each kind."""
+    """The largest change of each kind, and why any channel was ignored."""
     by_kind = {
         (change.name == "RMS", change.name.endswith("Hz")): change for change in reversed(reading.changes)
     }
-    return "; ".join(map(str, reversed(by_kind.values())))
+    return "; ".join(filter(None, (*map(str, reversed(by_kind.values())), reading.reason)))

@@ -27,7 +27,7 @@ def band_powers(density: NDArray[np.floating], *, bin_hz: float, top_hz: float) 
 @lru_cache(32)
 def _bank(bins: int, bin_hz: float, top_hz: float) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """Bins are first pooled into narrow cells, which keeps the table of weights small."""
-    edges_hz = _hertz(np.arange(0, _position(top_hz), 1 / _CELLS_A_BAND))
+    edges_hz = _hertz(np.arange(0, float(_position(top_hz)), 1 / _CELLS_A_BAND))
     cells = np.unique(np.searchsorted(np.arange(bins) * bin_hz, [*edges_hz, top_hz]))
     positions = _position((cells[:-1] + cells[1:] - 1) / 2 * bin_hz)
     centres = np.arange(1, len(band_edges_hz(top_hz)))

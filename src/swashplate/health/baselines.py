@@ -23,10 +23,14 @@ _KIND = "baseline"
 
 @dataclass(frozen=True, eq=False)
 class RegimeBaseline:
-    """Healthy in one regime. `density` (channels, frequencies) is the spectrum of a typical recording."""
+    """Healthy in one regime, and in `bursts` the same for recordings far shorter than the baseline's.
+
+    `density`, shaped (channels, frequencies), is the power spectrum of a typical recording.
+    """
 
     regime: Regime
     healthy: Healthy
+    bursts: Healthy | None
     frequencies_hz: Floats
     density: Floats
 
@@ -46,9 +50,12 @@ class PumpBaseline:
         return datetime.fromisoformat(self.since).timestamp() if self.since else float("-inf")
 
     def score(self, entry: Entry, **reading: Unpack[intake.ReadOptions]) -> Reading:
-        scan, levels = self.gauge.read(entry, **reading)
-        time = with_zone(scan.time) if scan.time else entry.time
-        result = Reading(entry.name, entry.pump or self.pump, time, baseline_since=self.since)
+        gauge = self.gauge
+        scan, levels = gauge.read(entry, **reading)
+        if levels and levels.is_short and gauge.for_bursts:
+            gauge = gauge.for_bursts
+            scan, levels = gauge.read(entry, **reading)
+        result = Reading(entry.name, entry.pump or self.pump, scan.time, baseline_since=self.since)
         if levels is None:
             return replace(result, status=scan.status, reason=scan.reason, failed=scan.failed)
         try:
@@ -59,8 +66,15 @@ class PumpBaseline:
         if (quieter_db := (known.healthy.rms_db - levels.rms[0]).min()) > STOPPED_DB:
             reason = f"It is {quieter_db:.0f} dB quieter than healthy. Record while the pump runs."
             return replace(result, status="stopped", reason=reason)
-        deviation, severity = known.healthy.judge(levels, self.gauge)
-        changes = name_changes(levels, known.healthy, self.gauge) if deviation > 1 else ()
+        healthy = known.bursts if known.bursts and gauge is not self.gauge else known.healthy
+        levels = healthy.undisturbed(levels)
+        deviation, severity = healthy.judge(levels, gauge)
+        if levels.disturbed.any():  # the other channels can show a change, but cannot show health
+            ignored = [one for one in scan.problems if one.channel in levels.disturbed.nonzero()[0]]
+            result = replace(result, reason=" ".join(one.message for one in ignored))
+            if deviation <= 1:
+                return replace(result, status="bad_signal")
+        changes = name_changes(levels, healthy, gauge) if deviation > 1 else ()
         return replace(
             result, deviation=deviation, severity=severity, regime=str(known.regime), changes=changes
         )
@@ -138,8 +152,12 @@ def _restored(state: dict[str, Any]) -> PumpBaseline:
     gauge = Gauge(**state["gauge"] | {"layout": intake.Layout(**state["gauge"]["layout"])})
     regimes = [
         RegimeBaseline(
-            **known | {"regime": Regime(**known["regime"]), "healthy": Healthy(**known["healthy"])}
+            Regime(**known["regime"]),
+            Healthy(**known["healthy"]),
+            known["bursts"] and Healthy(**known["bursts"]),
+            known["frequencies_hz"],
+            known["density"],
         )
         for known in state["regimes"]
     ]
-    return PumpBaseline(**state | {"gauge": gauge, "regimes": regimes})
+    return PumpBaseline(state["pump"], state["since"], gauge, state["widths"], regimes)

@@ -18,13 +18,13 @@ def name_changes(levels: Levels, healthy: Healthy, gauge: Gauge) -> tuple[Change
     """The bands, pump lines and RMS that rose most; if no band rose, the bands that fell."""
     titles = [channel_title(gauge.layout.channels, index) for index in range(len(healthy.centre))]
     moved = levels.bands[0] - healthy.centre
-    spreads = moved / healthy.spread_for(levels, gauge)
+    spreads = moved / healthy.spread
     if gauge.layout.is_process:
-        sizes, segments = np.abs(spreads).max(axis=-1), np.abs(spreads).argmax(axis=-1)
+        sizes, segments = np.abs(spreads).max(axis=-1) / healthy.edge, np.abs(spreads).argmax(axis=-1)
         return tuple(
             Change("level", titles[row], float(moved[row, segments[row]]), gauge.layout.units[row] or "")
             for row in np.argsort(-sizes)[:_NAMED]
-            if sizes[row] > _CLEAR_SPREADS
+            if sizes[row] > 1
         )
 
     sign = 1 if spreads.max() > _CLEAR_SPREADS else -1

@@ -1,9 +1,10 @@
 """What healthy looks like in one regime, and how far a recording is from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swashplate.health.gauge import Floats, Gauge, Levels
 
@@ -16,7 +17,7 @@ _LEAST_PROCESS_SPREAD = 0.002  # of a channel's size
 _PROCESS_ALARM = 3.0  # deviations
 _NOISE_DB2 = 30.0  # the variance of a band of noise, times its width and duration
 _FOLDS = 5
-_INSIDE_EDGE = 0.975
+_MOST, _INSIDE_EDGE = 0.75, 0.975
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,21 +27,27 @@ class Healthy:
     recordings: int
     centre: Floats
     spread: Floats
-    edge: float
+    edge: Floats
     rms_db: Floats
     alarm_db: float
     line_db: Floats
     line_spread: Floats
+    disturbed: NDArray[np.bool_]
 
-    def spread_for(self, levels: Levels, gauge: Gauge) -> Floats:
-        """The spread, widened for a recording shorter than those of the baseline."""
-        if gauge.layout.is_process:
-            return self.spread
-        return np.sqrt(self.spread**2 + np.maximum(0, _noise(gauge, levels.clip_s) - _noise(gauge)))
+    def undisturbed(self, levels: Levels) -> Levels:
+        """The levels, with channels that have newly picked up hum or drift set to healthy."""
+        new = levels.disturbed & ~self.disturbed
+        return replace(
+            levels,
+            bands=np.where(new[:, None], self.centre, levels.bands),
+            rms=np.where(new, self.rms_db, levels.rms),
+            stands_out=levels.stands_out & ~new[:, None],
+            disturbed=new,
+        )
 
     def judge(self, levels: Levels, gauge: Gauge) -> tuple[float, float]:
         """Return the deviation (1 at the edge of healthy) and the severity (1 at the alarm limit)."""
-        deviation = _distances(levels.bands[:1], self.centre, self.spread_for(levels, gauge))[0] / self.edge
+        deviation = (_distances(levels.bands[0], self.centre, self.spread) / self.edge).max()
         if gauge.layout.is_process:
             return float(deviation), float(deviation / _PROCESS_ALARM)
         rise_db = _rises_db(levels.bands[:1] - self.centre, levels.rms[:1] - self.rms_db, gauge)[0]
@@ -53,19 +60,25 @@ def learn_healthy(recordings: Sequence[Levels], gauge: Gauge) -> Healthy:
 
     Runs of them are held out in turn, since neighbours in time are more alike than a later
     reading will be. The edge lies beyond nearly all that were held out, and further with fewer.
+    An odd recording among many, such as one with a knock, widens neither spread nor edge by much.
     """
     count = len(recordings)
     wholes = np.array([levels.bands[0] for levels in recordings])
     floor = _least_variance(recordings, gauge)
 
     def usual(kept: Floats) -> tuple[Floats, Floats]:
-        return np.median(kept, axis=0), np.sqrt(kept.var(axis=0) + floor)
+        low, centre, high = np.quantile(kept, (0.1, 0.5, 0.9), axis=0)
+        return centre, np.sqrt(np.clip(kept, 2 * low - centre, 2 * high - centre).var(axis=0) + floor)
 
     held_out = []
     for fold in np.array_split(np.arange(count), min(count, _FOLDS)):
         others = usual(np.delete(wholes, fold, axis=0) if count > 1 else wholes)
-        held_out += [_distances(recordings[index].bands, *others).max() for index in fold]
-    edge = max(1.0, np.quantile(held_out, _INSIDE_EDGE)) * (1 + 0.5 / np.sqrt(count))
+        held_out += [_distances(recordings[index].bands, *others).max(axis=0) for index in fold]
+    restless = np.maximum(
+        1, np.quantile(held_out, _MOST, axis=0)
+    )  # one such channel must not blind the others
+    most, nearly_all = np.quantile((held_out / restless).max(axis=-1), (_MOST, _INSIDE_EDGE))
+    edge = restless * max(1.0, min(nearly_all, 2 * most)) * (1 + 0.5 / np.sqrt(count))
 
     centre, spread = usual(wholes)
     rms_db = np.median([levels.rms[0] for levels in recordings], axis=0)
@@ -76,7 +89,8 @@ def learn_healthy(recordings: Sequence[Levels], gauge: Gauge) -> Healthy:
     lines = np.array([levels.lines for levels in recordings])
     line_spread = np.hypot(lines.std(axis=0), _LEAST_SPREAD_DB)
     line_db = np.median(lines, axis=0)
-    return Healthy(count, centre, spread, float(edge), rms_db, float(alarm_db), line_db, line_spread)
+    disturbed = np.any([levels.disturbed for levels in recordings], axis=0)
+    return Healthy(count, centre, spread, edge, rms_db, float(alarm_db), line_db, line_spread, disturbed)
 
 
 def _least_variance(recordings: Sequence[Levels], gauge: Gauge) -> Floats:
@@ -85,16 +99,13 @@ def _least_variance(recordings: Sequence[Levels], gauge: Gauge) -> Floats:
         size = np.max([np.abs(levels.bands[0]).max(axis=-1, keepdims=True) for levels in recordings], axis=0)
         return (_LEAST_PROCESS_SPREAD * np.where(size > 0, size, 1.0)) ** 2
     within = np.mean([levels.bands.var(axis=0) for levels in recordings], axis=0)
-    return _LEAST_SPREAD_DB**2 + within + _noise(gauge) / sum(len(levels.bands) for levels in recordings)
-
-
-def _noise(gauge: Gauge, seconds: float | None = None) -> Floats:
-    return _NOISE_DB2 / (np.diff(gauge.edges_hz) * (seconds or gauge.clip_s))
+    measured_s = gauge.clip_s * sum(len(levels.bands) for levels in recordings)
+    return _LEAST_SPREAD_DB**2 + within + _NOISE_DB2 / (np.diff(gauge.edges_hz) * measured_s)
 
 
 def _distances(rows: Floats, centre: Floats, spread: Floats) -> Floats:
-    """The RMS, in spreads, over the bands of the channel that is furthest off."""
-    return np.sqrt((((rows - centre) / spread) ** 2).mean(axis=-1).max(axis=-1))
+    """The RMS, in spreads, over each channel's bands."""
+    return np.sqrt((((rows - centre) / spread) ** 2).mean(axis=-1))
 
 
 def _rises_db(band_rises: Floats, rms_rises: Floats, gauge: Gauge) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from itertools import compress
 from math import inf
 from typing import Unpack
 
@@ -32,6 +33,7 @@ class _Measured:
     rpm: float | None
     time: datetime | None
     levels: Levels
+    bursts: Levels | None
 
 
 def baseline(
@@ -77,7 +79,9 @@ def baseline(
         earlier = extend.in_force(name, None) if extend else None
         widths = dict(regime or (earlier.widths if earlier else {}))
         count = elements or next(filter(None, (elements_in(entry.columns) for entry in own)), None)
-        gauge, measured = _measure(own, count or (earlier and earlier.gauge.elements), left_out, reading)
+        gauge, measured = _measure(
+            own, count or (earlier.gauge.elements if earlier else None), left_out, reading
+        )
         groups = {key: _running(group, left_out) for key, group in _by_regime(measured, widths).items()}
         quietest_db = np.min([one.levels.rms[0] for group in groups.values() for one in group], axis=0)
         gauge = replace(gauge, layout=replace(gauge.layout, quietest=(10 ** (quietest_db / 20)).tolist()))
@@ -114,15 +118,26 @@ def _measure(
     clip_samples = round((usual_s if usual_s < 2 else 1.0) * survey.layout.sample_rate_hz)
     gauge = Gauge(survey.layout, prev_fast_len(max(1, clip_samples), real=True), elements)
     measured = []
-    results = map_work(partial(gauge.read, **reading), survey.kept, title="Learning healthy", remote=True)
-    for entry, (scan, levels) in zip(survey.kept, results, strict=True):
-        if levels is None:
-            left_out.append((entry.name, scan.reason))
+    results = map_work(partial(_read, gauge, reading), survey.kept, title="Learning healthy", remote=True)
+    for entry, result in zip(survey.kept, results, strict=True):
+        if isinstance(result, str):
+            left_out.append((entry.name, result))
         else:
-            measured.append(_Measured(entry, scan.rpm, scan.time and with_zone(scan.time), levels))
+            measured.append(result)
     if not measured:
         raise SwashplateError(f"No recording is fit for a baseline. {': '.join(left_out[-1])}")
     return gauge, sorted(measured, key=lambda one: one.time.timestamp() if one.time else inf)
+
+
+def _read(gauge: Gauge, reading: intake.ReadOptions, entry: Entry) -> _Measured | str:
+    """A recording's levels, or the reason why it has none."""
+    scan, levels = gauge.read(entry, **reading)
+    if levels is None:
+        return scan.reason
+    if levels.is_short:
+        return "It is much shorter than the others."
+    bursts = gauge.for_bursts.read(entry, **reading)[1] if gauge.for_bursts else None
+    return _Measured(entry, scan.rpm, scan.time, levels, bursts)
 
 
 def _by_regime(measured: Sequence[_Measured], widths: Widths) -> dict[Regime, list[_Measured]]:
@@ -137,8 +152,10 @@ def _learn_regime(
     regime: Regime, measured: Sequence[_Measured], gauge: Gauge, reading: intake.ReadOptions
 ) -> RegimeBaseline:
     healthy = learn_healthy([one.levels for one in measured], gauge)
-    typical = measured[np.argmin([healthy.judge(one.levels, gauge)[0] for one in measured])]
-    return RegimeBaseline(regime, healthy, *gauge.spectrum(typical.entry, **reading))
+    typical = min(measured, key=lambda one: healthy.judge(one.levels, gauge))
+    bursts = [one.bursts for one in measured if one.bursts]
+    in_bursts = learn_healthy(bursts, gauge.for_bursts) if bursts and gauge.for_bursts else None
+    return RegimeBaseline(regime, healthy, in_bursts, *gauge.spectrum(typical.entry, **reading))
 
 
 def _running(measured: Sequence[_Measured], left_out: _LeftOut) -> list[_Measured]:
@@ -146,8 +163,8 @@ def _running(measured: Sequence[_Measured], left_out: _LeftOut) -> list[_Measure
     rms_db = np.array([one.levels.rms[0] for one in measured])
     stopped = (np.quantile(rms_db, 0.9, axis=0) - rms_db).min(axis=-1) > STOPPED_DB
     reason = "It is far quieter than the others, so the pump seems to have been stopped."
-    left_out += [(measured[index].entry.name, reason) for index in np.flatnonzero(stopped)]
-    return [measured[index] for index in np.flatnonzero(~stopped)]
+    left_out += [(one.entry.name, reason) for one in compress(measured, stopped)]
+    return list(compress(measured, ~stopped))
 
 
 def _start(measured: Sequence[_Measured], since: datetime | None) -> str:

@@ -8,4 +8,5 @@ from .piston_pump import PISTONS as PISTONS
 from .piston_pump import simulate_piston_pump as simulate_piston_pump
 from .simulated_sets import simulated_set as simulated_set
 from .simulated_sets import simulator as simulator
+from .speed import off_mains_hz as off_mains_hz
 from .speed import refine_rpm as refine_rpm

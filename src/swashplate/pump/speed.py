@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from swashplate.pump.lines import pump_lines
 
 _SEARCH = 0.035  # an induction motor's slip keeps it this near to its nameplate speed
-_MAINS_HZ = np.array([[50.0], [60.0]])
+_MAINS_HZ = (50.0, 60.0)
 _MAINS_DRIFT = 0.002
 _PROMINENT = 4.0  # noise passes four times its median once in 65,000 bins
 _FLOOR_BINS = 40
@@ -56,6 +56,11 @@ def refine_rpm(
     return float(60 * (weights @ peaks_hz[nearest[best]]) / (weights @ orders))
 
 
+def off_mains_hz(frequencies_hz: Floats) -> Floats:
+    """How far each frequency is from the nearest multiple of 50 or 60 Hz."""
+    return np.min([np.abs((frequencies_hz + mains / 2) % mains - mains / 2) for mains in _MAINS_HZ], axis=0)
+
+
 def _peaks(frequencies: Floats, rows: Floats) -> tuple[Floats, Floats]:
     """Frequencies, between bins, and log prominences of the peaks that are not mains hum."""
     whole = len(frequencies) // _FLOOR_BINS * _FLOOR_BINS
@@ -70,6 +75,5 @@ def _peaks(frequencies: Floats, rows: Floats) -> tuple[Floats, Floats]:
     before, at, after = before[top], at[top], after[top]
     bin_hz = frequencies[1] - frequencies[0]
     peaks_hz = frequencies[1:-1][top] + bin_hz * 0.5 * (before - after) / (before - 2 * at + after)
-    off_mains_hz = np.abs(peaks_hz - np.round(peaks_hz / _MAINS_HZ) * _MAINS_HZ).min(axis=0)
-    mechanical = off_mains_hz > np.maximum(_MAINS_DRIFT * peaks_hz, 0.15 * bin_hz)
+    mechanical = off_mains_hz(peaks_hz) > np.maximum(_MAINS_DRIFT * peaks_hz, 0.15 * bin_hz)
     return peaks_hz[mechanical], at[mechanical]

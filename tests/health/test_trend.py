@@ -1,0 +1,125 @@
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+import swashplate as sp
+from swashplate.io.entry import Entry
+from swashplate.pump import simulate_piston_pump
+
+START = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+def life(gaps, pump=1):
+    return [
+        Entry(
+            simulate_piston_pump(gap, seed=hour, pump=pump, seconds=0.25),
+            f"{pump}-{hour}",
+            time=START + timedelta(hours=hour),
+            pump=f"P{pump}",
+        )
+        for hour, gap in enumerate(gaps)
+    ]
+
+
+@pytest.fixture(scope="module")
+def wearing():
+    entries = life(np.r_[np.zeros(40), np.linspace(0, 0.5, 60)])
+    return sp.baseline(entries[:10]), entries[10:]
+
+
+def test_wear_goes_through_watch_to_alarm_no_later_than_twice_the_rms(wearing):
+    learnt, entries = wearing
+    levels = sp.trend(learnt, entries).levels
+    assert levels == sorted(levels, key=["ok", "watch", "alarm"].index)
+    rms = np.array([entry.source.samples.std(axis=1) for entry in entries])
+    doubled = np.convolve((rms > 2 * np.median(rms[:30], axis=0)).any(axis=1), np.ones(3)) == 3
+    assert 30 < levels.index("watch") < levels.index("alarm") <= doubled.argmax()
+
+
+def test_levels_use_only_the_past_whatever_the_order_of_the_input(wearing):
+    learnt, entries = wearing
+    whole = sp.trend(learnt, entries)
+    assert sp.trend(learnt, entries[:55]).levels == whole.levels[:55]
+    backwards = sp.trend(learnt, entries[::-1])
+    assert (backwards.readings, backwards.levels) == (whole.readings[::-1], whole.levels[::-1])
+
+
+def test_a_rising_pump_is_told_when_it_will_reach_the_limit(wearing):
+    learnt, entries = wearing
+    hours_left = [one.severity > 1 for one in sp.trend(learnt, entries).readings].index(True) - 55
+    early = sp.trend(learnt, entries[:56])
+    earliest_s, latest_s = early.summaries()[-1]["time_to_alarm_s"]
+    assert earliest_s < hours_left * 3600 < latest_s
+    assert sp.trend(learnt, entries[:30]).pumps[0].time_to_alarm is None
+
+
+def test_copies_of_one_recording_raise_no_alarm(wearing):
+    learnt, entries = wearing
+    copies = [replace(entries[-1], name=name) for name in "abc"]
+    assert "alarm" not in sp.trend(learnt, [entries[0], *copies]).levels
+
+
+def test_pumps_are_followed_apart_and_listed_worst_first():
+    lives = [life([0] * 5 + [gap] * 4, pump) for pump, gap in enumerate((0, 0.64, 0.2), 1)]
+    learnt = sp.baseline([entry for entries in lives for entry in entries[:5]])
+    result = sp.trend(learnt, [*(entry for entries in lives for entry in entries[5:]), *life([0], 9)])
+    ranked = [(pump.pump, pump.level) for pump in result.pumps]
+    assert ranked == [("P2", "alarm"), ("P3", "watch"), ("P9", "ok"), ("P1", "ok")]
+
+
+@pytest.fixture
+def plant(cli, tmp_path):
+    table = sp.simulate("piston-pump", tmp_path / "data", pumps=2, seconds=0.25)
+    outcome = cli("baseline", table, "-o", tmp_path / "b.model")
+    assert (outcome.code, "19 more" in outcome.err) == (0, True)
+    return tmp_path / "b.model", table
+
+
+def test_the_command_prints_json_in_the_order_of_the_input(cli, plant):
+    outcome = cli("trend", *plant, "--json")
+    listed = [row.split(",")[0] for row in plant[1].read_text().splitlines()[1:]]
+    assert all(line["file"].endswith(name) for line, name in zip(outcome.lines, listed, strict=True))
+    first, last = outcome.lines[0], outcome.lines[-1]
+    assert (first["time"], first["level"], first["status"]) == ("2025-01-01T00:00:00+00:00", "ok", "scored")
+    assert (last["level"], last["deviation"] > 1, outcome.code) == ("alarm", True, 0)
+
+
+def test_the_command_ends_with_the_pumps(cli, plant):
+    fleet = cli("trend", *plant).out.split("Pumps, worst first")[1]
+    assert sorted(line.split()[:2] for line in fleet.splitlines() if line.startswith("pump")) == [
+        ["pump1", "alarm"],
+        ["pump2", "alarm"],
+    ]
+
+
+def test_a_missing_file_fails_the_command_but_not_the_others(cli, plant):
+    model, table = plant
+    files = table.with_name("gone.wav"), table.with_name("simulated_healthy_pump1_1.wav")
+    outcome = cli("trend", model, *files, "--pump", "pump1", "--json")
+    assert (outcome.code, [line["status"] for line in outcome.lines]) == (1, ["unreadable", "scored"])
+
+
+def test_an_overhaul_clears_the_alarm_and_keeps_the_history(cli, plant):
+    model, table = plant
+    remounted = table.parent.glob("*0.64_pump1*")
+    options = ("--pump", "pump1", "--extend", model, "--since", "2025-01-11", "-o", model)
+    assert cli("baseline", *remounted, *options).code == 0
+    levels = [line["level"] for line in cli("trend", *plant, "--json").lines if line["pump"] == "pump1"]
+    assert levels[-3:] == ["alarm", "ok", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "cause"),
+    [
+        (("--regime", "pressure=10"), 1, "pressure"),
+        (("--regime", "rpm=0"), 1, "above zero"),
+        (("--regime", "rpm=wide"), 2, "number"),
+        (("--since", "2026-01-01"), 1, "--extend"),
+        (("--since", "Tuesday"), 2, "--since"),
+    ],
+)
+def test_bad_options_name_their_cause(cli, plant, options, code, cause):
+    outcome = cli("baseline", plant[1], "-o", plant[0], *options)
+    assert (outcome.code, cause in outcome.err) == (code, True)
