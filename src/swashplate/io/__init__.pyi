@@ -3,7 +3,7 @@ from .catalogue import list_entries as list_entries
 from .label_values import name_key as name_key
 from .label_values import typed_number as typed_number
 from .options import FileOptions as FileOptions
-from .reading import looks_like_recording as looks_like_recording
+from .formats import looks_like_recording as looks_like_recording
 from .reading import read_blocks as read_blocks
 from .reading import read_cells as read_cells
 from .reading import read_file as read_file

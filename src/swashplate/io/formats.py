@@ -1,0 +1,98 @@
+"""Which module reads a file, and whether a file found in a folder is a recording at all."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    """`module` has a function `read(request)` that yields recordings. `magic` matches the first bytes."""
+
+    module: str
+    title: str
+    suffixes: str
+    magic: bytes | None = None
+
+
+TEXT = Format("delimited", "delimited text", ".csv .tsv")
+WORKBOOK = Format("excel", "a workbook", ".xlsx .xlsm .xlsb .xls .ods")
+_FORMATS = (
+    Format("audio", "WAV or FLAC", ".wav .flac .w64 .rf64", rb"(RIF[FX]|RF64)....WAVE|fLaC"),
+    Format("tdms", "TDMS", ".tdms", rb"TDSm"),
+    Format("parquet", "Parquet", ".parquet .pq", rb"PAR1"),
+    Format("npy", "NumPy", ".npy .npz", rb"\x93NUMPY"),
+    Format("hdf5", "HDF5", ".h5 .hdf5 .hdf .he5", rb"\x89HDF|MATLAB 7\.3"),
+    Format("matlab", "MATLAB", ".mat", rb"MATLAB 5\.0"),
+    Format("lvm", "LabVIEW text", ".lvm", rb"(\xef\xbb\xbf)?LabVIEW Measurement"),
+    Format("uff", "UFF", ".uff .unv .uff58 .bunv", rb"\s* {4}-1 *\r?\n +\d+(b | *\r?\n)"),
+    WORKBOOK,
+    TEXT,
+)
+_BY_SUFFIX = {suffix: entry for entry in _FORMATS for suffix in entry.suffixes.split()}
+_BY_MAGIC = [(re.compile(entry.magic, re.DOTALL), entry) for entry in _FORMATS if entry.magic]
+_PACKED = (b"PK", b"\xd0\xcf")
+_STRAY = re.compile(
+    r"(?i)^[.~]|~$|^(readme|licen[cs]e|thumbs\.db)|\.(md|rst|json|jsonl|html?|xml|svg|ya?ml|toml|ini|cfg|py|m|ipynb|"
+    r"pdf|docx?|png|jpe?g|zip|gz|model|baseline|db|sqlite|lock|bak|tmp|temp|part|partial|filepart|crdownload|tdms_index)$"
+)
+_PEEK_BYTES = 2**15
+_SMALL_WORKBOOK_BYTES = 30_000
+
+
+def format_of(path: Path, head: bytes) -> Format:
+    """Go by the first bytes, then by the name. Many instruments call their text `.xls`."""
+    entry = next((entry for magic, entry in _BY_MAGIC if magic.match(head)), None)
+    entry = entry or _BY_SUFFIX.get(path.suffix.lower(), TEXT)
+    if head.startswith(_PACKED[0] + b"\3\4") and entry is TEXT and b"[Content_Types]" in head:
+        return WORKBOOK
+    return TEXT if entry is WORKBOOK and not head.startswith(_PACKED) else entry
+
+
+def looks_like_recording(path: str | os.PathLike[str]) -> bool:
+    """Tell a recording, even a damaged one, from the notes, reports and hidden files beside it."""
+    path = Path(path)
+    named = _BY_SUFFIX.get(path.suffix.lower())
+    if _STRAY.search(path.name) or not path.is_file():
+        return False
+    if named not in (None, TEXT, WORKBOOK):
+        return True
+    try:
+        with path.open("rb") as file:
+            head = file.read(_PEEK_BYTES)
+    except OSError:
+        return bool(named)  # reading it will name the cause
+    entry = format_of(path, head)
+    if entry is WORKBOOK:
+        return len(head) > _SMALL_WORKBOOK_BYTES or _is_workbook_of_numbers(path)
+    if entry is not TEXT:
+        return True
+    text = head.decode("utf-16" if head[:2] in (b"\xff\xfe", b"\xfe\xff") else "latin-1", "replace")
+    lines = [line for line in text.splitlines() if line.strip()]
+    if named and len(lines) < 2:
+        return True  # a failed export should be reported
+    return _mostly_numbers(lines, least=1 if named else 8)
+
+
+def _is_workbook_of_numbers(path: Path) -> bool:
+    from swashplate.errors import SwashplateError
+    from swashplate.io.reading import read_cells
+
+    try:
+        return _mostly_numbers([" ".join(row) for row in read_cells(path) if any(row)], least=8)
+    except SwashplateError:
+        return True
+
+
+def _mostly_numbers(lines: list[str], least: int) -> bool:
+    def is_numeric(line: str) -> bool:
+        digits = sum(map(str.isdecimal, line[:200]))
+        return (
+            digits > 0
+            and line.replace("\t", "").isprintable()
+            and 2 * digits >= sum(map(str.isalpha, line[:200]))
+        )
+
+    last = lines[-20:]
+    count = sum(map(is_numeric, last))
+    return 2 * count >= len(last) and (count >= least or any(len(line) > 1000 for line in last))

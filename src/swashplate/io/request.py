@@ -1,0 +1,59 @@
+"""One file to read, and the limits that every reader keeps to."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from swashplate.errors import SwashplateError
+
+BLOCK_VALUES = 2**21
+MOST_CHANNELS = 256
+MOST_VALUES = 4_000_000_000
+MOST_VALUES_AT_ONCE = 500_000_000
+MOST_BYTES = 64 * 10**9
+MOST_BYTES_AT_ONCE = 2 * 10**9
+"""Unpacked, for the formats that cannot be read block by block."""
+
+
+class Refusal(SwashplateError):
+    """Why a file is not read, worded to follow the file's name."""
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path
+    sample_rate_hz: float | None = None
+    channels: tuple[str, ...] = ()
+    time_column: str | None = None
+    encoding: str | None = None
+    most_values: int = MOST_VALUES
+
+    def check_size(self, length: int, channels: int) -> None:
+        if channels > MOST_CHANNELS:
+            raise Refusal(
+                f"holds {channels:,} series side by side, and a recording has at most {MOST_CHANNELS} "
+                "channels. If these are separate recordings, save each as a file."
+            )
+        if length * channels > self.most_values:
+            by_blocks = " or use read_blocks" if self.most_values < MOST_VALUES else ""
+            raise Refusal(
+                f"holds about {length * channels:,} values, over the limit of {self.most_values:,}. "
+                f"Split it into shorter recordings{by_blocks}."
+            )
+
+
+def check_unpacked(size: int, most: int = MOST_BYTES_AT_ONCE) -> None:
+    if size > most:
+        raise Refusal(
+            f"holds {size / 1e6:,.0f} MB, over the limit of {most / 1e6:,.0f} MB for a format that is read "
+            "whole. Split it, or save it as WAV, Parquet, HDF5 or CSV."
+        )
+
+
+def block_rows(channels: int) -> int:
+    return BLOCK_VALUES // max(channels, 1)
+
+
+def spectrum_refusal(evidence: str) -> Refusal:
+    return Refusal(
+        f"holds a spectrum or a sweep, not a waveform: {evidence}. Export the time signal instead."
+    )

@@ -1,0 +1,107 @@
+"""The step of a time column, and the holes and repeats in it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.intp]
+
+_MANY_REPEATS = 10  # as many runs of equal stamps come from a coarse clock, not from a fault
+_NEIGHBOURS = 16
+_NONE: Rows = np.empty(0, np.intp)
+
+
+class Timing(NamedTuple):
+    """`holes`, `repeats` and `jumps_back` give the first row after the event.
+
+    `doubt` is the share by which rounded stamps may have moved `step`, and `drift` how far the
+    step of a part of the rows strays from it.
+    """
+
+    step: float | None
+    doubt: float = 0.0
+    drift: float = 0.0
+    holes: Rows = _NONE
+    repeats: Rows = _NONE
+    jumps_back: Rows = _NONE
+
+
+def measure_timing(stamps: NDArray[np.float64]) -> Timing:
+    """Take the step from the span, holes left out, because rounded stamps make the median step wrong."""
+    steps = np.diff(stamps)
+    if not len(steps):
+        return Timing(None)
+    mean, least, most = (stamps[-1] - stamps[0]) / len(steps), steps.min(), steps.max()
+    if 0.97 * mean < least and most < 1.03 * mean:
+        return Timing(float(mean), float((most - least) / mean / len(steps)))
+    ticks = np.flatnonzero(steps) + 1
+    rows, spans = np.diff(ticks, prepend=0), steps[ticks - 1]
+    if not (spans > 0).any():
+        return Timing(None, jumps_back=ticks)
+    repeats = np.flatnonzero(steps == 0) + 1
+    tied = ticks[rows > 1]
+    coarse = len(tied) >= _MANY_REPEATS or len(repeats) > max(1, len(steps) / 3) or _is_regular(tied)
+    counted = spans > 0
+    if coarse and len(ticks) > 1:
+        counted[0] = False  # the recording began somewhere within the first tick
+    holes = _holes(rows, spans, counted, ticks) if counted.any() else _NONE
+    counted[holes] = False
+    if not coarse:
+        counted &= rows == 1
+    if not counted.any() or (coarse and len(ticks) == 1):
+        return Timing(None, repeats=repeats)
+    rows, kept = rows[counted], spans[counted]
+    step = kept.sum() / rows.sum()
+    doubt = np.ptp(kept - rows * step) * (1 + len(holes)) / kept.sum()
+    repeats = _NONE if coarse else repeats
+    return Timing(float(step), float(doubt), _drift(rows, kept), ticks[holes], repeats, ticks[spans < 0])
+
+
+def tidy_rate(rate_hz: float, doubt: float = 0.0) -> float:
+    """The roundest rate that the file's digits allow.
+
+    >>> tidy_rate(1 / 1.52588e-5), tidy_rate(1651.61)
+    (65536.0, 1651.61)
+    """
+    allowed = rate_hz * min(max(doubt, 9e-7), 9e-6)
+    rounded = (float(f"{rate_hz:.{digits}g}") for digits in range(1, 7))
+    return next((rate for rate in rounded if abs(rate - rate_hz) <= allowed), rate_hz)
+
+
+def _holes(rows: Rows, spans: NDArray[np.float64], counted: NDArray[np.bool_], ticks: Rows) -> Rows:
+    usual = np.quantile((spans / rows)[counted], 0.5, method="lower")
+    excess = np.where(counted, spans - rows * usual, 0.0)
+    limit = max(0.6 * usual, 3 * np.quantile(np.abs(excess[counted]), 0.9, method="lower"))
+    long = excess > limit
+    slight = long & (excess < 1.5 * usual)
+    if _is_regular(ticks[slight]):
+        long &= ~slight
+    candidates = np.flatnonzero(long)
+    # A late stamp is no hole if its neighbours make up for it.
+    ordinary = counted & (np.abs(excess) <= limit)
+    step = spans[ordinary].sum() / rows[ordinary].sum()
+    lateness = np.concatenate([[0.0], np.cumsum(np.where(counted, spans - rows * step, 0.0))])
+    near = np.arange(_NEIGHBOURS)
+    before = lateness.take(candidates[:, None] - near, mode="clip").max(axis=1)
+    after = lateness.take(candidates[:, None] + 1 + near, mode="clip").min(axis=1)
+    lasting = after - before > limit / 2
+    return candidates[lasting | (np.count_nonzero(excess < -limit) < _MANY_REPEATS)]
+
+
+def _is_regular(rows: Rows) -> bool:
+    """Rounding makes a step longer or shorter at even intervals, which faults do not."""
+    if len(rows) < 4:
+        return False
+    intervals = np.diff(rows)
+    usual = np.median(intervals)
+    return bool(np.mean(np.abs(intervals - usual) <= 1 + 0.02 * usual) >= 0.8)
+
+
+def _drift(rows: Rows, spans: NDArray[np.float64]) -> float:
+    parts = min(8, len(rows) // 25)
+    if parts < 2:
+        return 0.0
+    starts = np.arange(parts) * len(rows) // parts
+    steps = np.add.reduceat(spans, starts) / np.add.reduceat(rows, starts)
+    return float(np.abs(steps / np.median(steps) - 1).max())
