@@ -1,7 +1,7 @@
 from .bank import gabor_bank as gabor_bank
 from .corners import fast_corners as fast_corners
 from .gabor import gabor_responses as gabor_responses
-from .gabor import orientation_histogram as orientation_histogram
+from .histogram import orientation_histogram as orientation_histogram
 from .images import component_names as component_names
 from .images import gray_image as gray_image
 from .images import hierarchical_components as hierarchical_components

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from swashplate.errors import SwashplateError
 from swashplate.features.bank import check_gabor_settings, separable_bank
 from swashplate.features.corners import check_corner_settings, mark_corners
-from swashplate.features.gabor import cell_regions, corner_histograms
+from swashplate.features.histogram import cell_regions, corner_histograms
 from swashplate.features.images import component_count, component_images, component_shapes
 from swashplate.features.windows import Features, Rows, as_windows, map_channels
 

@@ -8,7 +8,7 @@ from swashplate.dsp.envelope_batch import batch_envelope_amplitudes, empty_batch
 from swashplate.errors import SwashplateError
 from swashplate.features.windows import Features, Rows, as_windows, check_number, check_whole, map_channels
 
-_BATCH_SAMPLES = 1 << 18
+_BATCH_SAMPLES = 1 << 19
 
 
 def sliding_window_spectrum(windows: ArrayLike, *, width: int = 2, overlap: float = 0.0) -> Features:
