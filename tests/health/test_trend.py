@@ -99,6 +99,8 @@ def test_a_missing_file_fails_the_command_but_not_the_others(cli, plant):
     files = table.with_name("gone.wav"), table.with_name("simulated_healthy_pump1_1.wav")
     outcome = cli("trend", model, *files, "--pump", "pump1", "--json")
     assert (outcome.code, [line["status"] for line in outcome.lines]) == (1, ["unreadable", "scored"])
+    outcome = cli("trend", model, *files, "--json")
+    assert (outcome.code, [line["status"] for line in outcome.lines]) == (1, ["unreadable", "unfamiliar"])
 
 
 def test_an_overhaul_clears_the_alarm_and_keeps_the_history(cli, plant):

@@ -9,7 +9,7 @@ from swashplate.cli.options import DataArgument, JsonOption, PumpOption, reads_f
 from swashplate.cli.output import print_json, print_table, print_text, tell
 
 if TYPE_CHECKING:
-    from swashplate.health import PumpTrend, Reading, Trend
+    from swashplate.health import Reading, Trend
 
 _ALL_ROWS = 40
 
@@ -36,9 +36,7 @@ def trend(
             print_json(line)
     else:
         _print_readings(result)
-        headings = ("Pump", "Level", "Deviation", "Severity", "Last scored", "To alarm limit", "Notes")
-        print_table(headings, map(_pump_row, result.pumps), title="\nPumps, worst first")
-        print_text("Deviation 1 is the edge of healthy (watch); severity 1 is the alarm limit.")
+        _print_pumps(result)
     if failures := [one for one in result.readings if one.failed]:
         tell(f"{len(failures)} of {len(result.readings)} files could not be read. {failures[0].reason}")
         raise typer.Exit(1)
@@ -50,25 +48,37 @@ def _print_readings(result: "Trend") -> None:
         before = ("ok", "scored")
         for one, level in zip(pump.readings, pump.levels, strict=True):
             if show_all or one.failed or (level, one.status) != before:
-                note = _changes(one) if one.status == "scored" else f"{one.status}: {one.reason}"
-                rows.append((one.file, pump.pump, _time(one), level, *_figures(one), note))
+                figures = _figures(one) if one.status == "scored" else (one.status, None)
+                rows.append((Path(one.file).name, pump.pump, _time(one), level, *figures))
             before = (level, one.status)
     title = f"Changes of level or status in {len(result.readings)} readings (--json gives them all)"
-    headings = ("File", "Pump", "Time", "Level", "Deviation", "Severity", "Notes")
-    print_table(headings, rows, title=None if show_all else title)
+    if rows:
+        headings = ("File", "Pump", "Time", "Level", "Deviation", "Severity")
+        print_table(headings, rows, title=None if show_all else title)
+    for status in dict.fromkeys(one.status for one in result.readings if one.status != "scored"):
+        first, *others = (one for one in result.readings if one.status == status)
+        print_text(
+            f"\n{1 + len(others)} {status}{', such as' if others else ':'} {first.file}. {first.reason}"
+        )
 
 
-def _pump_row(pump: "PumpTrend") -> tuple[object, ...]:
-    latest, last = pump.latest, pump.readings[-1]
-    if latest is None:
-        return pump.pump, "not scored", None, None, None, None, f"{last.status}: {last.reason}"
-    notes = [_changes(latest)]
-    if pump.level != "alarm" and (latest.severity or 0) > 1:
-        notes.insert(0, "Over the alarm limit: take further readings to confirm")
-    if last is not latest:
-        notes.insert(0, f"Last reading: {last.status}")
-    noted = ". ".join(filter(None, notes))
-    return pump.pump, pump.level, *_figures(latest), _time(latest), pump.time_to_alarm, noted
+def _print_pumps(result: "Trend") -> None:
+    rows: list[tuple[object, ...]] = []
+    for pump in result.pumps:
+        latest, last = pump.latest, pump.readings[-1]
+        if latest is None:
+            rows.append((pump.pump, last.status, None, None, None, None))
+            continue
+        if notes := [*map(str, latest.changes), *filter(None, [latest.reason])]:
+            print_text("\n  ".join([f"\n{pump.pump or 'The pump'}, last scored reading:", *notes]))
+        if pump.level != "alarm" and (latest.severity or 0) > 1:
+            print_text("  It is over the alarm limit. Take further readings to confirm.")
+        level = pump.level if last is latest else f"{pump.level}, then {last.status}"
+        rows.append((pump.pump, level, *_figures(latest), _time(latest), pump.time_to_alarm))
+    title = "\nPumps, worst first (deviation 1: edge of healthy; severity 1: alarm limit)"
+    print_table(
+        ("Pump", "Level", "Deviation", "Severity", "Last scored", "To alarm limit"), rows, title=title
+    )
 
 
 def _figures(reading: "Reading") -> list[str | None]:
@@ -77,11 +87,3 @@ def _figures(reading: "Reading") -> list[str | None]:
 
 def _time(reading: "Reading") -> str | None:
     return f"{reading.time:%Y-%m-%d %H:%M:%S}" if reading.time else None
-
-
-def _changes(reading: "Reading") -> str:
-    """The largest change of each kind, and why any channel was ignored."""
-    by_kind = {
-        (change.name == "RMS", change.name.endswith("Hz")): change for change in reversed(reading.changes)
-    }
-    return "; ".join(filter(None, (*map(str, reversed(by_kind.values())), reading.reason)))

@@ -121,12 +121,7 @@ class Baseline:
         entry = replace(entry, time=with_zone(entry.time)) if entry.time else entry
         dated = self.in_force(entry.pump, entry.time)
         if dated is None:
-            reason = (
-                f"The baseline does not know the pump {entry.pump}. Add it with `baseline --extend`."
-                if entry.pump
-                else "The baseline holds several pumps. Name this one with --pump or in a `pump` column."
-            )
-            return Reading(entry.name, entry.pump, entry.time, "unfamiliar", reason)
+            return _of_unknown_pump(entry, reading)
         result = dated.score(entry, **reading)
         earlier = self.in_force(entry.pump, result.time)  # the file itself may have told the time
         return earlier.score(entry, **reading) if earlier and earlier is not dated else result
@@ -146,6 +141,19 @@ def load_baseline(path: PathLike) -> Baseline:
     """Read what `Baseline.save` wrote."""
     with saved_state(path, _KIND) as state:
         return Baseline([_restored(dated) for dated in state["history"]], state["left_out"])
+
+
+def _of_unknown_pump(entry: Entry, reading: intake.ReadOptions) -> Reading:
+    try:
+        time = intake.inspect(entry, **reading).time
+    except SwashplateError as error:
+        return Reading(entry.name, entry.pump, entry.time, "unreadable", str(error), failed=True)
+    reason = (
+        f"The baseline does not know the pump {entry.pump}. Add it with `baseline --extend`."
+        if entry.pump
+        else "The baseline holds several pumps. Name this one with --pump or in a `pump` column."
+    )
+    return Reading(entry.name, entry.pump, time, "unfamiliar", reason)
 
 
 def _restored(state: dict[str, Any]) -> PumpBaseline:

@@ -74,10 +74,10 @@ class Gauge:
             return replace(scan, status="stopped", reason="Its speed is 0 rpm."), None
         if scan.status != "scored":
             return scan, None
-        found, rows = scan.measures, range(len(self.layout.channels))
-        disturbed = np.isin(rows, [one.channel for one in scan.problems if one.kind in _DISTURBANCES])
+        found, noted = scan.measures, {one.channel for one in scan.problems if one.kind in _DISTURBANCES}
+        disturbed = np.array([row in noted for row in range(len(self.layout.channels))])
         if self.layout.is_process:
-            none = np.zeros((len(rows), 0))
+            none = np.zeros((len(disturbed), 0))
             return scan, Levels(found["means"], np.zeros((1, len(none))), none, none > 0, disturbed)
         clips = len(found["rms"])
         kept = np.linspace(0, clips - 1, min(clips, _CLIPS_KEPT) if clips > 1 else 0).astype(int)

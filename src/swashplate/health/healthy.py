@@ -14,6 +14,7 @@ STOPPED_DB = 20.0
 _DOUBLED_DB = 5.8  # a hair under twice the amplitude, so that twice is always over the limit
 _LEAST_SPREAD_DB = 1.0  # healthy machines vary this much from day to day, however steady the baseline was
 _LEAST_PROCESS_SPREAD = 0.002  # of a channel's size
+_LEAST_PROCESS_EDGE = 2.0  # spreads; a dozen segments average out less than the bands of a spectrum
 _PROCESS_ALARM = 3.0  # deviations
 _NOISE_DB2 = 30.0  # the variance of a band of noise, times its width and duration
 _FOLDS = 5
@@ -74,23 +75,24 @@ def learn_healthy(recordings: Sequence[Levels], gauge: Gauge) -> Healthy:
     for fold in np.array_split(np.arange(count), min(count, _FOLDS)):
         others = usual(np.delete(wholes, fold, axis=0) if count > 1 else wholes)
         held_out += [_distances(recordings[index].bands, *others).max(axis=0) for index in fold]
-    restless = np.maximum(
-        1, np.quantile(held_out, _MOST, axis=0)
-    )  # one such channel must not blind the others
-    most, nearly_all = np.quantile((held_out / restless).max(axis=-1), (_MOST, _INSIDE_EDGE))
-    edge = restless * max(1.0, min(nearly_all, 2 * most)) * (1 + 0.5 / np.sqrt(count))
+    # Each channel has its own scale, so that a restless one does not blind the others.
+    least = _LEAST_PROCESS_EDGE if gauge.layout.is_process else 1.0
+    scale = np.maximum(least, np.quantile(held_out, _MOST, axis=0))
+    most, nearly_all = np.quantile((held_out / scale).max(axis=-1), (_MOST, _INSIDE_EDGE))
+    edge = scale * max(1.0, min(nearly_all, 2 * most)) * (1 + 0.5 / np.sqrt(count))
 
     centre, spread = usual(wholes)
     rms_db = np.median([levels.rms[0] for levels in recordings], axis=0)
     alarm_db = _DOUBLED_DB
     if not gauge.layout.is_process:  # a pump that doubles while healthy needs a higher limit
         rises = [_rises_db(levels.bands - centre, levels.rms - rms_db, gauge).max() for levels in recordings]
-        alarm_db = max(alarm_db, np.quantile(rises, 0.9) + _LEAST_SPREAD_DB)
+        if (often_db := float(np.quantile(rises, 0.9))) > alarm_db:
+            alarm_db = often_db + _LEAST_SPREAD_DB
     lines = np.array([levels.lines for levels in recordings])
     line_spread = np.hypot(lines.std(axis=0), _LEAST_SPREAD_DB)
     line_db = np.median(lines, axis=0)
     disturbed = np.any([levels.disturbed for levels in recordings], axis=0)
-    return Healthy(count, centre, spread, edge, rms_db, float(alarm_db), line_db, line_spread, disturbed)
+    return Healthy(count, centre, spread, edge, rms_db, alarm_db, line_db, line_spread, disturbed)
 
 
 def _least_variance(recordings: Sequence[Levels], gauge: Gauge) -> Floats:
