@@ -1,9 +1,12 @@
+from .blocks import apply_options as apply_options
+from .blocks import find_channels as find_channels
+from .blocks import join_blocks as join_blocks
 from .catalogue import as_entry as as_entry
 from .catalogue import list_entries as list_entries
+from .formats import looks_like_recording as looks_like_recording
 from .label_values import name_key as name_key
 from .label_values import typed_number as typed_number
 from .options import FileOptions as FileOptions
-from .formats import looks_like_recording as looks_like_recording
 from .reading import read_blocks as read_blocks
 from .reading import read_cells as read_cells
 from .reading import read_file as read_file

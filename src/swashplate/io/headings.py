@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from swashplate.io.label_values import name_key
 from swashplate.io.request import Refusal
 from swashplate.recording import channel_title
 from swashplate.units import parse_unit
@@ -143,11 +144,8 @@ def split_heading(text: str, unit: str | None = None) -> Heading:
 
 
 def answers_to(heading: Heading, wanted: str) -> bool:
-    def plain(name: str) -> str:
-        return "".join(name.casefold().split())
-
-    spellings = (plain(wanted), plain(split_heading(wanted).name or ""))
-    return bool(heading.name) and plain(heading.name or "") in spellings
+    spellings = (name_key(wanted), name_key(split_heading(wanted).name or ""))
+    return bool(heading.name) and name_key(heading.name or "") in spellings
 
 
 def pick_channels(headings: Sequence[Heading], signals: Sequence[int], wanted: Sequence[str]) -> list[int]:
@@ -161,7 +159,7 @@ def pick_channels(headings: Sequence[Heading], signals: Sequence[int], wanted: S
             picked.append(signals[int(choice) - 1])
         else:
             raise Refusal(
-                f"has no channel '{choice}'. Give --channels names or positions from: "
+                f"has no channel '{choice}'. Give names, or positions from 1, of: "
                 f"{listing([headings[index] for index in signals])}."
             )
     if len(set(picked)) < len(picked):

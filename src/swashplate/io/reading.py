@@ -3,17 +3,15 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import closing, contextmanager
 from importlib import import_module
-from itertools import accumulate
-from math import inf, isclose
 from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 
 from swashplate.errors import SwashplateError
+from swashplate.io.blocks import apply_options, checked_rate, join_blocks, wanted_channels
 from swashplate.io.formats import TEXT, WORKBOOK, Format, format_of
 from swashplate.io.options import FileOptions
 from swashplate.io.request import MOST_BYTES, MOST_VALUES, MOST_VALUES_AT_ONCE, Refusal, Request
@@ -38,16 +36,7 @@ def read_file(
     path: str | os.PathLike[str], *, force_rate: bool = False, **options: Unpack[FileOptions]
 ) -> Recording:
     """Return the blocks of `read_blocks` as one recording."""
-    blocks = list(_blocks(Path(path), options, force_rate, MOST_VALUES_AT_ONCE))
-    if len(blocks) == 1:
-        return blocks[0]
-    starts = accumulate((block.samples.shape[1] for block in blocks), initial=0)
-    return replace(
-        blocks[0],
-        samples=np.concatenate([block.samples for block in blocks], axis=1),
-        gaps=[start + gap for block, start in zip(blocks, starts, strict=False) for gap in block.gaps],
-        problems=[problem for block in blocks for problem in block.problems],
-    )
+    return join_blocks(list(_blocks(Path(path), options, force_rate, MOST_VALUES_AT_ONCE)))
 
 
 def read_cells(path: str | os.PathLike[str], *, encoding: str | None = None) -> list[list[str]]:
@@ -66,31 +55,19 @@ def read_cells(path: str | os.PathLike[str], *, encoding: str | None = None) -> 
 
 
 def _blocks(path: Path, options: FileOptions, force_rate: bool, most_values: int) -> Iterator[Recording]:
-    rate, channels, column = (
-        options.get("sample_rate_hz"),
-        options.get("channels"),
-        options.get("time_column"),
-    )
-    if rate is not None and not 0 < rate < inf:
-        raise SwashplateError(f"--sample-rate is {rate:g}. Give a number of samples per second above 0.")
-    names = (channels,) if isinstance(channels, str | int) else tuple(channels or ())
-    request = Request(
-        path,
-        rate,
-        tuple(str(name).strip() for name in names),
-        None if column is None else str(column),
-        options.get("encoding"),
-        most_values,
-    )
+    column = str(options.get("time_column") or "").strip() or None
+    encoding = options.get("encoding")
+    request = Request(path, checked_rate(options), wanted_channels(options), column, encoding, most_values)
+    left: FileOptions = {**options, "channels": ()}
     with _explained(path, TEXT):
         entry = _identify(path, MOST_BYTES)
     blocks = import_module(f"swashplate.io.{entry.module}").read(request)
-    while True:
-        with _explained(path, entry), np.errstate(all="ignore"):
-            if (block := next(blocks, None)) is None:
-                return
-            block = _with_options(block, rate, force_rate, options.get("unit"))
-        yield block
+    with closing(blocks):
+        while True:
+            with _explained(path, entry), np.errstate(all="ignore"):
+                if (block := next(blocks, None)) is None:
+                    return
+            yield apply_options(block, force_rate=force_rate, **left)
 
 
 def _identify(path: Path, most_bytes: int) -> Format:
@@ -105,18 +82,6 @@ def _identify(path: Path, most_bytes: int) -> Format:
         )
     with path.open("rb", buffering=0) as file:
         return format_of(path, file.read(256))
-
-
-def _with_options(block: Recording, rate: float | None, force_rate: bool, unit: str | None) -> Recording:
-    stated = block.sample_rate_hz
-    if rate and (force_rate or stated is None):
-        block = replace(block, sample_rate_hz=rate)
-    elif rate and stated and not isclose(rate, stated, rel_tol=0.01):
-        raise Refusal(
-            f"states a sample rate of {stated:g} Hz, but --sample-rate is {rate:g}. Leave that option out or, "
-            "if the file is wrong, give the rate in the label table's `sample_rate_hz` column."
-        )
-    return replace(block, units=[own or unit for own in block.units]) if unit else block
 
 
 @contextmanager
