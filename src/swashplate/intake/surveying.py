@@ -25,11 +25,12 @@ _ABSURDLY_QUIETER = 40  # than the next quietest; a healthy pump can be at 3% of
 
 @dataclass(frozen=True)
 class Survey:
-    """`seconds` (the longest unbroken stretch) and `fingerprints` follow `kept`."""
+    """`seconds` (the longest unbroken stretch), `speeds` (rpm) and `fingerprints` follow `kept`."""
 
     layout: Layout
     kept: list[Entry]
     seconds: list[float]
+    speeds: list[float | None]
     fingerprints: list[str]
     left_out: list[tuple[Entry, str]]
 
@@ -72,6 +73,7 @@ def survey(entries: Sequence[Entry], **reading: Unpack[ReadOptions]) -> Survey:
             found.longest / (rate_hz if same_rate(own_hz, rate_hz) else own_hz)
             for _, own_hz, found in kept.values()
         ],
+        [one.findings.rpm for one in kept.values()],
         [one.findings.fingerprint for one in kept.values()],
         [(entries[index], reason) for index, reason in sorted(reasons.items())],
     )

@@ -75,7 +75,7 @@ def _expanded(source: Source) -> list[Source]:
     if not re.search(r"[*?]", str(path)) or os.path.lexists(path):
         return [path]
     pattern = str(path).replace("[", "[[]")
-    matches = map(Path, sorted(glob.glob(pattern, recursive=True), key=_natural_order))  # noqa: PTH207
+    matches = map(Path, sorted(glob.glob(pattern, recursive=True), key=natural_order))  # noqa: PTH207
     return [
         match
         for match in matches
@@ -87,7 +87,7 @@ def _in_folder(
     folder: Path, state: str | None, label: str, encoding: str | None, above: tuple[Path, ...] = ()
 ) -> Iterator[Entry]:
     try:
-        paths = sorted(folder.iterdir(), key=lambda path: _natural_order(path.name))
+        paths = sorted(folder.iterdir(), key=lambda path: natural_order(path.name))
     except OSError as error:
         raise SwashplateError(
             f"{folder} cannot be listed: {error.strerror}. Check its permissions."
@@ -111,7 +111,7 @@ def _in_folder(
                 yield as_entry(path)
 
 
-def _natural_order(name: str) -> tuple[list[str | int], str]:
+def natural_order(name: str) -> tuple[list[str | int], str]:
     """run2 comes before run10."""
     parts = re.split(r"(\d+)", name.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
