@@ -9,3 +9,14 @@ from .recording import Recording as Recording
 from .health.baselines import load_baseline as load_baseline
 from .health.learning import baseline as baseline
 from .health.trends import trend as trend
+from .diagnosis.evaluating import compare as compare
+from .diagnosis.evaluating import evaluate as evaluate
+from .diagnosis.evaluation import Evaluation as Evaluation
+from .diagnosis.feature_table import feature_table as feature_table
+from .diagnosis.feature_table import write_features as write_features
+from .diagnosis.model import Model as Model
+from .diagnosis.model_file import load as load
+from .diagnosis.training import train as train
+from .diagnosis.verdict import Verdict as Verdict
+from .io.entry import Entry as Entry
+from .experiments.demo import demo as demo

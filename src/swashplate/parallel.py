@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -47,6 +47,13 @@ def workers(
         yield
 
 
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """For work that fills the cores by itself. Sums then do not depend on the number of cores either."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
+
+
 def thread_count() -> int:
     """How many threads `map_work` would use here: 1 inside work that is already mapped."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -58,28 +65,34 @@ def map_work(
     items: Iterable[Item],
     *,
     title: str | None = None,
+    total: int | None = None,
     remote: bool = False,
 ) -> Iterator[Result]:
     """Yield `function(item)` for each item, in order, taking only a few items ahead.
 
-    A `title` gives the work a progress bar. `remote` work goes to the cluster, if there is
+    A `title` gives the work a progress bar, of `total` steps if `items` has no length.
+    `remote` work goes to the cluster, if there is
     one, so it must pickle. Maps nested in mapped work run serially, unless it has one item.
     """
     results = _results(function, iter(items), _current.get().client if remote else None)
-    yield from _with_bar(results, title, items)
+    yield from _with_bar(results, title, total or _length(items))
 
 
 def track(items: Iterable[Item], *, title: str) -> Iterator[Item]:
     """Yield the items of a serial loop under a progress bar."""
-    return _with_bar(items, title, items)
+    return _with_bar(items, title, _length(items))
 
 
-def _with_bar(results: Iterable[Result], title: str | None, items: Iterable[Any]) -> Iterator[Result]:
+def _length(items: Iterable[Any]) -> int | None:
+    return len(items) if isinstance(items, Sized) else None
+
+
+def _with_bar(results: Iterable[Result], title: str | None, total: int | None) -> Iterator[Result]:
     progress = _current.get().progress
     if not (title and progress):
         yield from results
         return
-    bar = progress.add_task(title, total=len(items) if isinstance(items, Sized) else None)
+    bar = progress.add_task(title, total=total)
     try:
         for result in results:
             yield result

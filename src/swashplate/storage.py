@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import zlib
 from collections.abc import Iterator, Mapping
@@ -114,3 +115,9 @@ def _check_heading(path: PathLike, kind: str, heading: Mapping[str, Any]) -> Non
             f"{path} is a {heading['kind']} model, not a {kind} model. `train` makes models for "
             "`diagnose`; `baseline` makes them for `trend`."
         )
+
+
+def spreadsheet_text(text: str) -> str:
+    """A CSV cell that a spreadsheet shows as text rather than runs as a formula."""
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[+-][\d.]+", text)
+    return f"'{text}" if is_formula else text

@@ -1,6 +1,7 @@
 """The `swashplate` command."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -28,6 +29,8 @@ for name in COMMANDS:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Our own threads fill the cores; a second pool beneath them only spins and slows the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every console speaks UTF-8

@@ -1,0 +1,53 @@
+"""`swashplate evaluate`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from swashplate.cli import training_options as shared
+from swashplate.cli.options import DataArgument, JsonOption, SeedOption, comma_list, reads_files, uses_workers
+from swashplate.cli.output import print_json
+from swashplate.cli.results import print_comparison, print_evaluation, tell_notes
+
+
+@uses_workers
+@reads_files
+def evaluate(
+    data: DataArgument,
+    reading: dict[str, Any],
+    method: shared.MethodOption = "auto",
+    compare: Annotated[
+        bool, typer.Option("--compare", help="All three methods, on the same splits.")
+    ] = False,
+    label: shared.LabelOption = "label",
+    group_by: shared.GroupOption = None,
+    healthy: shared.HealthyOption = None,
+    grades: shared.GradesOption = None,
+    settings: shared.SettingsOption = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a method on groups that its training has not seen."""
+    import swashplate
+
+    options: dict[str, Any] = {
+        "label": label,
+        "group_by": group_by,
+        "healthy": healthy,
+        "seed": seed,
+        **reading,
+    }
+    options |= {"grades": comma_list(grades or ""), "settings": shared.parse_settings(settings)}
+    evaluations = (
+        swashplate.compare(data, **options)
+        if compare
+        else [swashplate.evaluate(data, method=method, **options)]
+    )
+    if as_json:
+        for evaluation in evaluations:
+            print_json(evaluation.summary())
+    elif compare:
+        print_comparison(evaluations)
+    else:
+        print_evaluation(evaluations[0])
+    tell_notes(list(dict.fromkeys(note for evaluation in evaluations for note in evaluation.notes)))

@@ -1,0 +1,83 @@
+"""Evaluations and verdicts as readable text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from swashplate.cli.output import print_table, print_text, tell
+
+if TYPE_CHECKING:
+    from swashplate.diagnosis import Evaluation, Verdict
+
+_MOST_NOTES = 20
+
+
+def tell_notes(notes: Sequence[str]) -> None:
+    for note in notes[:_MOST_NOTES]:
+        tell(note)
+    if len(notes) > _MOST_NOTES:
+        tell(f"... and {len(notes) - _MOST_NOTES} more such notes.")
+
+
+def print_evaluation(evaluation: "Evaluation") -> None:
+    summary, intervals = evaluation.summary(), evaluation.intervals
+    print_text(f"Method    {evaluation.method}\nSplit     {evaluation.split}")
+    print_text(
+        f"Accuracy  {_share(evaluation.balanced_accuracy, intervals['balanced_accuracy'])}, balanced over states"
+    )
+    answers = _share(evaluation.answered, intervals["answered"])
+    if evaluation.answered:
+        answers += f", and is then wrong on {_share(evaluation.wrong_when_answered, intervals['wrong_when_answered'])}"
+    print_text(f"Answers   {answers}")
+    if evaluation.grade_error is not None:
+        print_text(f"Grades    {evaluation.grade_error:.2f} off on average")
+    rows = [
+        (
+            state,
+            *(count or "." for count in row.values()),
+            _share(evaluation.recall[state], intervals["recall"][state]),
+        )
+        for state, row in summary["confusion"].items()
+        if state in evaluation.recall
+    ]
+    numbered = len(evaluation.states) * max(map(len, evaluation.states)) > 50  # names would not fit across
+    columns = (
+        [str(number) for number in range(1, len(evaluation.states) + 1)] if numbered else evaluation.states
+    )
+    if numbered:
+        rows = [(f"{evaluation.states.index(state) + 1} {state}", *rest) for state, *rest in rows]
+    print_text("")
+    print_table(("True \\ most probable", *columns, "Recall"), rows)
+    print_text(
+        f"\n{summary['clips']} clips. Brackets are 95% intervals that count {summary['units']} held-out units."
+    )
+
+
+def print_comparison(evaluations: Sequence["Evaluation"]) -> None:
+    figures = ("balanced_accuracy", "answered", "wrong_when_answered")
+    rows = [
+        (one.method, *(_share(getattr(one, name), one.intervals[name]) for name in figures))
+        for one in evaluations
+    ]
+    print_table(
+        ("Method", "Accuracy", "Answers", "Then wrong"), rows, title=f"Split: {evaluations[0].split}\n"
+    )
+
+
+def print_verdict(verdict: "Verdict") -> None:
+    answer = f"{verdict.state} ({verdict.confidence:.0%})" if verdict.state else verdict.status
+    if len(verdict.grades) > 1:
+        answer += f"; grades {verdict.grades[0]} to {verdict.grades[-1]} fit"
+    details = [verdict.reason, *verdict.notes]
+    if verdict.pumping_hz:
+        details.append(f"Speed {verdict.rpm:.0f} rpm, pumping line at {verdict.pumping_hz:.1f} Hz.")
+    print_text(f"{verdict.file}: {answer}" + "".join(f"\n    {detail}" for detail in details))
+
+
+def print_tally(answers: Counter[str]) -> None:
+    print_text("")
+    print_table(("Verdict", "Recordings"), answers.most_common())
+
+
+def _share(share: float | None, interval: Sequence[float] | None) -> str:
+    return f"{share:.1%} ({interval[0] * 100:.0f}-{interval[1]:.0%})" if interval else "-"

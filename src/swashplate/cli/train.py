@@ -1,0 +1,59 @@
+"""`swashplate train`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from swashplate.cli import training_options as shared
+from swashplate.cli.options import (
+    DataArgument,
+    ElementsOption,
+    JsonOption,
+    SeedOption,
+    comma_list,
+    reads_files,
+    uses_workers,
+)
+from swashplate.cli.output import print_json, tell
+from swashplate.cli.results import print_evaluation, tell_notes
+
+
+@uses_workers
+@reads_files
+def train(
+    data: DataArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The file to write.")],
+    reading: dict[str, Any],
+    method: shared.MethodOption = "auto",
+    label: shared.LabelOption = "label",
+    group_by: shared.GroupOption = None,
+    healthy: shared.HealthyOption = None,
+    grades: shared.GradesOption = None,
+    elements: ElementsOption = None,
+    settings: shared.SettingsOption = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Learn the states in labelled recordings, and save the model."""
+    import swashplate
+
+    model = swashplate.train(
+        data,
+        method=method,
+        label=label,
+        group_by=group_by,
+        healthy=healthy,
+        grades=comma_list(grades or ""),
+        elements=elements,
+        seed=seed,
+        settings=shared.parse_settings(settings),
+        **reading,
+    )
+    model.save(output)
+    if as_json:
+        print_json({"model": str(output), "states": model.states, **model.held_out.summary()})
+    else:
+        print_evaluation(model.held_out)
+    tell_notes(model.notes)
+    tell(f"Wrote {output}, from {len(model.examples.origins)} recordings. Use it with `swashplate diagnose`.")

@@ -1,0 +1,114 @@
+"""Fitting a method's experts, and the limits on their answers, to training clips."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swashplate.diagnosis.examples import Examples
+from swashplate.diagnosis.familiarity import Familiarity, fit_familiarity
+from swashplate.diagnosis.judge import Assessment, Bench, Judge, Opinions, fit_judge
+from swashplate.diagnosis.methods import method_named
+from swashplate.diagnosis.methods.method import Expert, Lesson
+from swashplate.diagnosis.recipe import Features, Recipe
+from swashplate.diagnosis.splits import Split
+from swashplate.learn.state_space import Codes, Floats
+from swashplate.parallel import map_work
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    experts: Mapping[str, Expert]
+    familiarity: Mapping[str, Familiarity]
+    bench: Bench
+
+    def opinions(self, features: Features) -> Opinions:
+        return Opinions(
+            {
+                view: expert.scores(features[view])
+                for view, expert in self.experts.items()
+                if view in features
+            },
+            {
+                view: one.remoteness(features[view])
+                for view, one in self.familiarity.items()
+                if view in features
+            },
+        )
+
+
+class Training(NamedTuple):
+    """`held_out` holds opinions on each training clip from experts that had not seen its fold."""
+
+    classifier: Classifier
+    split: Split
+    held_out: Opinions
+    fit_bench: Callable[[NDArray[np.bool_]], Bench]
+
+    def assess_folds(self) -> list[Assessment]:
+        """Each fold's held-out opinions, under weights and limits that the other folds set."""
+        folds = self.split.folds
+
+        def assess(test: Codes) -> Assessment:
+            return self.fit_bench((folds >= 0) & (folds != folds[test[0]])).assess(self.held_out.rows(test))
+
+        return list(map_work(assess, [test for _, test in self.split.required_sides()]))
+
+
+def fit_classifier(recipe: Recipe, examples: Examples, seed: int) -> Training:
+    """With nothing to hold out, the classifier ranks the states but never names one."""
+    split, codes = examples.split(method_named(recipe.method).folds), examples.codes
+    voting, watching = ([view.name for view in views] for views in recipe.views)
+    everything = np.arange(len(codes))
+    tasks = [(view, *sides) for sides in [(everything, everything[:0]), *split.sides()] for view in voting]
+
+    def lesson(view: str, train: Codes, test: Codes) -> tuple[str, Lesson, Floats]:
+        X = examples.features[view]
+        return (
+            recipe.method,
+            Lesson(X[train], codes[train], split.units[train], recipe.settings, seed),
+            X[test],
+        )
+
+    lessons = (lesson(*task) for task in tasks)
+    results = list(map_work(_learn, lessons, title="Training", total=len(tasks), remote=True))
+    experts = dict(zip(voting, results, strict=False))
+    shapes = {view: expert.scores(examples.features[view][:1]).shape[1:] for view, expert in experts.items()}
+    scores = {view: np.zeros((len(codes), *shape), np.float32) for view, shape in shapes.items()}
+    for (view, _, test), result in zip(tasks[len(voting) :], results[len(voting) :], strict=True):
+        scores[view][test] = result
+
+    watched = map_work(lambda view: fit_familiarity(examples.features[view], codes, split.units), watching)
+    familiarity, remoteness = (dict(zip(watching, part, strict=True)) for part in zip(*watched, strict=True))
+    held_out = Opinions(scores, remoteness)
+    line_views = [view.name for view in recipe.views.voting if view.order_edges]
+    lineless = _lineless_fault(examples, line_views)
+
+    def fit_bench(chosen: NDArray[np.bool_]) -> Bench:
+        def judge(opinions: Opinions) -> Judge:
+            return fit_judge(opinions.rows(chosen), codes[chosen], len(np.unique(examples.owners[chosen])))
+
+        return Bench(judge(held_out), judge(held_out.without(line_views)) if line_views else None, lineless)
+
+    return Training(Classifier(experts, familiarity, fit_bench(split.folds >= 0)), split, held_out, fit_bench)
+
+
+def _learn(task: tuple[str, Lesson, Floats]) -> Any:
+    """The expert's scores on the test clips or, if there are none, the expert."""
+    method, lesson, test = task
+    expert = method_named(method).fit(lesson)
+    return expert.scores(test) if len(test) else expert
+
+
+def _lineless_fault(examples: Examples, line_views: list[str]) -> int | None:
+    """The state with the weakest lines, unless it is healthy, which is rightly known by having none."""
+    if not line_views:
+        return None
+    heights = [
+        sum(np.square(examples.features[view][examples.codes == code].mean(0)).sum() for view in line_views)
+        for code in range(len(examples.states))
+    ]
+    weakest = int(np.argmin(heights))
+    return None if examples.states[weakest] == examples.healthy else weakest

@@ -1,0 +1,117 @@
+"""One recording and one model into a verdict."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swashplate import io, pump
+from swashplate.diagnosis import evidence, reasons
+from swashplate.diagnosis.judge import Assessment, Judge
+from swashplate.diagnosis.verdict import Timeline, Verdict, fitting_grades
+from swashplate.diagnosis.views.orders import ENVELOPE_ORDERS
+from swashplate.diagnosis.views.view import Floats
+from swashplate.errors import SwashplateError
+from swashplate.intake.options import ReadOptions
+from swashplate.io.entry import Source
+
+if TYPE_CHECKING:
+    from swashplate.diagnosis.model import Model
+
+_ENVELOPE = ENVELOPE_ORDERS.name
+
+
+def diagnose(model: "Model", source: Source, elements: int | None, **reading: Unpack[ReadOptions]) -> Verdict:
+    entry = io.as_entry(source)
+    try:
+        elements = pump.elements_in(entry.columns) or elements or model.elements
+    except SwashplateError as error:
+        return Verdict(entry.name, "unreadable", str(error), failed=True)
+    scan = model.recipe.scan(entry, partial(_assess, model), **reading)
+    notes = [problem.message for problem in scan.problems if problem.message not in scan.reason]
+    if scan.status != "scored":
+        return Verdict(
+            scan.name, scan.status, scan.reason, rpm=scan.rpm, time=scan.time, notes=notes, failed=scan.failed
+        )
+
+    means = {key: values.mean(0) for key, values in scan.measures.items()}
+    assessment = Assessment(*(means[part][None] for part in Assessment._fields))
+    status: Any = str(assessment.statuses()[0])
+    probabilities = dict(zip(model.states, means["probabilities"].tolist(), strict=True))
+    ranked = sorted(probabilities.items(), key=lambda item: -item[1])
+    state = ranked[0][0]
+    rival = model.healthy if model.healthy and model.healthy != state else ranked[1][0]
+    best, lacks_speed = model.states.index(state), model.recipe.uses_speed and not scan.rpm
+    judge = model.classifier.bench.judge_for(lacks_speed)
+    views = _view_shares(
+        model, judge, means["logits"][:, best] - means["logits"][:, model.states.index(rival)]
+    )
+
+    spectrum, rpm, lines = None, scan.rpm, []
+    if not model.layout.is_process:
+        spectrum = evidence.mean_spectrum(scan.measures, len(scan.start_s), scan.rpm)
+        rpm = evidence.true_rpm(spectrum, elements)
+        lines = _risen_lines(model, spectrum, rpm, elements, means.get(_ENVELOPE))
+
+    if status == "diagnosed":
+        reason = reasons.diagnosed(state, rival, views, lines if state != model.healthy else ())
+    elif status == "unsure":
+        reason = reasons.unsure(ranked, float(judge.thresholds[best]), lacks_speed=lacks_speed)
+    else:
+        farthest = np.argsort(-means["remoteness"][:, best], kind="stable")[:2]
+        reason = reasons.unfamiliar([model.view_title(judge.watchers[view]) for view in farthest])
+    return Verdict(
+        scan.name,
+        status,
+        reason,
+        state=state if status == "diagnosed" else None,
+        probabilities=probabilities,
+        novelty=float(means["novelty"][best]),
+        grades=fitting_grades(probabilities, model.grades) if status != "unfamiliar" else (),
+        views=views,
+        lines=lines,
+        rpm=rpm,
+        pumping_hz=rpm / 60 * elements if rpm and elements else None,
+        time=scan.time,
+        notes=notes,
+        timeline=Timeline(scan.start_s, scan.measures["probabilities"]),
+        spectrum=spectrum,
+    )
+
+
+def _assess(model: "Model", samples: NDArray[np.float32], rpm: float | None) -> dict[str, Floats]:
+    """Scoring each batch at once means that a long recording's features are never held."""
+    features, bench = model.recipe.measure(samples, rpm), model.classifier.bench
+    opinions, lacks_speed = model.classifier.opinions(features), model.recipe.uses_speed and not rpm
+    judge = bench.judge_for(lacks_speed)
+    measures = bench.assess(opinions, lacks_speed=lacks_speed)._asdict()
+    measures["logits"] = judge.logits_by_view(opinions)
+    measures["remoteness"] = np.stack([opinions.remoteness[view] for view in judge.watchers], axis=1)
+    if _ENVELOPE in features:
+        measures[_ENVELOPE] = features[_ENVELOPE]
+    return measures if model.layout.is_process else measures | evidence.spectrum_sums(samples, model.layout)
+
+
+def _view_shares(model: "Model", judge: Judge, pushes: Floats) -> dict[str, float]:
+    """Largest first; a view that speaks for the rival has a negative share."""
+    shares = (pushes / (np.abs(pushes).sum() or 1)).tolist()
+    pairs = sorted(zip(judge.shares, shares, strict=True), key=lambda pair: -pair[1])
+    return {model.view_title(view): share for view, share in pairs}
+
+
+def _risen_lines(
+    model: "Model",
+    spectrum: evidence.Spectrum,
+    rpm: float | None,
+    elements: int | None,
+    envelope: Floats | None,
+) -> list[evidence.RisenLine]:
+    lines = evidence.risen_pump_lines(spectrum, rpm, model.references, elements, model.layout) if rpm else []
+    if envelope is not None and model.healthy:
+        speed = spectrum.rpm if model.recipe.uses_speed else None
+        healthy = model.healthy_envelope
+        lines += evidence.risen_envelope_lines(
+            ENVELOPE_ORDERS, envelope, healthy, speed, elements, model.layout
+        )
+    return sorted(lines, key=lambda line: -line.rise_db)

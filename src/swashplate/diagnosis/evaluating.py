@@ -1,0 +1,106 @@
+"""Scoring a method on groups that no part of its training has seen."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swashplate import intake
+from swashplate.diagnosis import gathering
+from swashplate.diagnosis.classifier import fit_classifier
+from swashplate.diagnosis.evaluation import Evaluation, collect_evaluation
+from swashplate.diagnosis.examples import Examples
+from swashplate.diagnosis.methods import METHODS
+from swashplate.diagnosis.recipe import Recipe, clip_lengths
+from swashplate.diagnosis.views.view import Floats
+from swashplate.errors import SwashplateError
+from swashplate.intake.options import ReadOptions
+from swashplate.io.entry import Data
+from swashplate.learn.state_space import Codes
+from swashplate.parallel import map_work, one_blas_thread
+
+_FOLDS = 5
+_WINDOW = 2048
+
+Answers = tuple[Floats, NDArray[np.bool_]]
+
+
+def evaluate(
+    data: Data,
+    *,
+    method: Any = "auto",
+    label: str = "label",
+    group_by: str | None = None,
+    healthy: str | None = None,
+    grades: Sequence[str] | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Evaluation:
+    """Hold out each fold of groups in turn, and train on the rest from scratch, limits included.
+
+    `method` is a method's name, or any scikit-learn classifier or pipeline. That gets windows of
+    ``settings={"window": 2048}`` samples, shaped (windows, samples) for one channel and
+    (windows, channels, samples) for more, and always answers.
+    """
+    survey, notes = gathering.labelled_survey(data, label, group_by, **reading)
+    lengths = gathering.seconds_by_state(survey)
+    if isinstance(method, str):
+        recipe = gathering.plan_recipe(survey, method, settings, lengths)
+        scanner, answer = gathering.feature_scanner(recipe, reading), partial(_method_answers, recipe, seed)
+    else:
+        scanner, answer = _window_scanner(survey, settings, reading), partial(_pipeline_answers, method)
+    examples, grades, left_out = gathering.gather(
+        survey.kept, scanner, group_by=group_by, healthy=healthy, grades=grades
+    )
+    split = examples.split(_FOLDS)
+    with one_blas_thread():
+        by_fold = list(map_work(partial(answer, examples), split.required_sides(), title="Testing folds"))
+    name = method if isinstance(method, str) else type(method).__name__
+    return collect_evaluation(name, examples, split, by_fold, grades=grades, notes=[*notes, *left_out])
+
+
+def compare(data: Data, **options: Any) -> list[Evaluation]:
+    """Evaluate every method on the same splits. The options are those of `evaluate`."""
+    return [evaluate(data, method=method, **options) for method in METHODS]
+
+
+def _method_answers(recipe: Recipe, seed: int, examples: Examples, sides: tuple[Codes, Codes]) -> Answers:
+    train, test = sides
+    classifier = fit_classifier(recipe, examples.rows(train), seed).classifier
+    assessment = classifier.bench.assess(classifier.opinions(examples.rows(test).features))
+    return assessment.probabilities, assessment.statuses() == "diagnosed"
+
+
+def _window_scanner(
+    survey: intake.Survey, settings: Mapping[str, Any] | None, reading: ReadOptions
+) -> gathering.Scanner:
+    if others := set(settings or ()) - {"window"}:
+        raise SwashplateError(
+            f"A pipeline's only setting is window. Set {', '.join(others)} on the pipeline."
+        )
+    window = None if survey.layout.is_process else (settings or {}).get("window", _WINDOW)
+    if window is None and len(set(survey.seconds)) > 1:
+        raise SwashplateError(
+            "The cycles differ in length, which a pipeline cannot take. Cut them to one length."
+        )
+    _, samples = clip_lengths(survey.layout, gathering.seconds_by_state(survey), window)
+    return partial(intake.scan, layout=survey.layout, measure=_as_windows, clip_samples=samples, **reading)
+
+
+def _as_windows(samples: NDArray[np.float32], _: float | None) -> dict[str, Floats]:
+    return {"windows": samples[:, 0] if samples.shape[1] == 1 else samples}
+
+
+def _pipeline_answers(pipeline: Any, examples: Examples, sides: tuple[Codes, Codes]) -> Answers:
+    from sklearn.base import clone
+
+    (train, test), windows, states = sides, examples.features["windows"], np.array(examples.states)
+    fitted = clone(pipeline).fit(windows[train], states[examples.codes[train]])
+    if hasattr(fitted, "predict_proba"):
+        probabilities = fitted.predict_proba(windows[test]) @ (fitted.classes_[:, None] == states)
+    else:
+        probabilities = (fitted.predict(windows[test])[:, None] == states).astype(float)
+    return probabilities, np.ones(len(test), bool)

@@ -1,0 +1,151 @@
+"""A method's features as a table: a row for each clip, or for each window of a paper's method."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from swashplate import intake, io
+from swashplate.diagnosis.gathering import plan_recipe
+from swashplate.diagnosis.recipe import Recipe
+from swashplate.errors import SwashplateError
+from swashplate.intake.options import ReadOptions
+from swashplate.io.entry import Data, Entry
+from swashplate.parallel import map_work
+from swashplate.recording import channel_title
+from swashplate.storage import PathLike, atomic_write, spreadsheet_text
+
+_VALUES_IN_A_PART = 1 << 22
+_FACTS = {
+    "file": pl.String,
+    "label": pl.String,
+    "status": pl.String,
+    "start_s": pl.Float64,
+    "rpm": pl.Float64,
+}
+
+
+class Written(NamedTuple):
+    """`skipped` holds the recordings that gave no features; each has a row with only its status."""
+
+    rows: int
+    features: int
+    skipped: list[intake.Scan]
+
+
+def feature_table(
+    data: Data,
+    *,
+    method: str = "auto",
+    label: str = "label",
+    settings: Mapping[str, Any] | None = None,
+    **reading: Unpack[ReadOptions],
+) -> pl.DataFrame:
+    """Return the columns file, label, status, start_s and rpm, then every channel's features.
+
+    A recording that cannot be scored has one row, with its status and no features.
+    """
+    return pl.concat(frame for frame, _ in _parts(data, method, label, settings, reading))
+
+
+def write_features(
+    data: Data,
+    path: PathLike,
+    *,
+    method: str = "auto",
+    label: str = "label",
+    settings: Mapping[str, Any] | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Written:
+    """Write `feature_table` as Parquet or CSV, by the ending of `path`, without holding it in memory."""
+    if (kind := Path(path).suffix.lower()) not in (".parquet", ".csv"):
+        raise SwashplateError(f"{path} has no known ending. Name the table .parquet or .csv.")
+    rows, skipped = 0, []
+    with atomic_write(path) as draft, TemporaryDirectory(dir=draft.parent, prefix=draft.name) as folder:
+        parts = []
+        for frame, scans in _parts(data, method, label, settings, reading):
+            if kind == ".csv":
+                with draft.open("ab") as table:
+                    _as_text(frame).write_csv(table, include_header=not rows)
+            else:
+                parts.append(Path(folder, str(rows)))
+                frame.write_ipc(parts[-1])
+            rows, skipped = rows + frame.height, skipped + scans
+        if parts:
+            pl.scan_ipc(parts, glob=False).sink_parquet(
+                draft, row_group_size=_VALUES_IN_A_PART // frame.width
+            )
+    return Written(rows, frame.width - len(_FACTS), skipped)
+
+
+def _parts(
+    data: Data, method: str, label: str, settings: Mapping[str, Any] | None, reading: ReadOptions
+) -> Iterator[tuple[pl.DataFrame, list[intake.Scan]]]:
+    entries = io.list_entries(data, label=label, encoding=reading.get("encoding"))
+    survey = intake.survey(entries, keep_going=True, **reading)
+    recipe = plan_recipe(survey, method, settings, {None: survey.seconds * 2})  # nothing is held out
+    if window := recipe.views.voting[0].window:
+        recipe = replace(recipe, clip_samples=window)
+    names, pending, values = _column_names(recipe), [], 0
+    scanner = partial(recipe.scan, measure=partial(_row_values, recipe), **reading)
+    for entry, scan in zip(entries, map_work(scanner, entries, title="Measuring", remote=True), strict=True):
+        pending.append((entry, scan))
+        if (values := values + len(names) * len(scan.start_s)) >= _VALUES_IN_A_PART:
+            yield from _frames(pending, names)
+            pending, values = [], 0
+    if pending:
+        yield from _frames(pending, names)
+
+
+def _row_values(recipe: Recipe, samples: NDArray[np.float32], rpm: float | None) -> dict[str, Any]:
+    clips = recipe.clips(samples, rpm)
+    columns = [view.measure(clips).reshape(len(samples), -1) for view in recipe.views.voting]
+    return {"values": np.hstack(columns, dtype=np.float32)}
+
+
+def _column_names(recipe: Recipe) -> list[str]:
+    layout = recipe.layout
+    clips = recipe.clips(np.zeros((1, 1, recipe.clip_samples), np.float32), None)
+    titles = [channel_title(layout.channels, index) for index in range(len(layout.channels))]
+    if len(set(titles)) < len(titles):
+        titles = [f"{title} {number}" for number, title in enumerate(titles, 1)]
+    return [
+        f"{view.name}:{title}:{name}"
+        for view in recipe.views.voting
+        for title in titles
+        for name in view.names(clips)
+    ]
+
+
+def _frames(
+    scanned: list[tuple[Entry, intake.Scan]], names: list[str]
+) -> Iterator[tuple[pl.DataFrame, list[intake.Scan]]]:
+    """A long recording comes in several frames, so that it is not copied whole."""
+    facts = [
+        (scan.name, entry.label, scan.status, start_s, scan.rpm)
+        for entry, scan in scanned
+        for start_s in scan.start_s.tolist() or [None]
+    ]
+    blank = np.full((1, len(names)), np.nan, np.float32)
+    rows = [row for _, scan in scanned for row in scan.measures.get("values", blank)]
+    skipped, step = (
+        [scan for _, scan in scanned if scan.status != "scored"],
+        _VALUES_IN_A_PART // len(names) + 1,
+    )
+    for start in range(0, len(rows), step):
+        known = pl.DataFrame(facts[start : start + step], schema=_FACTS, orient="row")
+        values = pl.DataFrame(np.array(rows[start : start + step], order="F"), schema=names, orient="row")
+        yield known.hstack(values.fill_nan(None) if skipped else values), [] if start else skipped
+
+
+def _as_text(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(
+        pl.Series(name, [text and spreadsheet_text(text) for text in frame[name]], pl.String)
+        for name in ("file", "label")
+    )

@@ -1,0 +1,110 @@
+"""From scores to probabilities and a status, by limits that held-out clips set."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swashplate.learn.calibration import Calibration, answer_thresholds, calibrate
+from swashplate.learn.state_space import Codes, Floats
+
+_EDGE_QUANTILE = 0.9
+_EDGE_MARGIN = 1.45  # the next condition may lie further out than any held-out one did
+
+
+class Opinions(NamedTuple):
+    """By view: scores shaped (clips, classifiers, states), and remoteness shaped (clips, states)."""
+
+    scores: Mapping[str, Floats]
+    remoteness: Mapping[str, Floats]
+
+    def rows(self, chosen: Codes | NDArray[np.bool_]) -> "Opinions":
+        return Opinions(*({view: values[chosen] for view, values in part.items()} for part in self))
+
+    def without(self, views: Sequence[str]) -> "Opinions":
+        return Opinions(*({view: part[view] for view in part if view not in views} for part in self))
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """`voters` names the view of each classifier that `calibration` weights."""
+
+    voters: Sequence[str]
+    watchers: Sequence[str]
+    calibration: Calibration
+    thresholds: Floats
+    farthest: float
+
+    def probabilities(self, opinions: Opinions) -> Floats:
+        return self.calibration.probabilities(self._scores(opinions))
+
+    def novelty(self, opinions: Opinions) -> Floats:
+        """Shaped (clips, states): above 1, a clip is unlike that state's training clips."""
+        return np.mean([opinions.remoteness[view] for view in self.watchers], axis=0) / self.farthest
+
+    def logits_by_view(self, opinions: Opinions) -> Floats:
+        """Shaped (clips, views, states), in the order of `shares`."""
+        firsts = [self.voters.index(view) for view in dict.fromkeys(self.voters)]
+        return np.add.reduceat(self._scores(opinions) * self.calibration.factors[:, None], firsts, axis=1)
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each view's weight."""
+        shares = dict.fromkeys(self.voters, 0.0)
+        for view, share in zip(self.voters, self.calibration.shares.tolist(), strict=True):
+            shares[view] += share
+        return shares
+
+    def _scores(self, opinions: Opinions) -> Floats:
+        return np.concatenate([opinions.scores[view] for view in dict.fromkeys(self.voters)], axis=1)
+
+
+def fit_judge(held_out: Opinions, codes: Codes, recordings: int) -> Judge:
+    voters = [view for view, scores in held_out.scores.items() for _ in range(scores.shape[1])]
+    scores = np.concatenate(list(held_out.scores.values()), axis=1)
+    calibration = calibrate(scores, codes, independent=recordings)
+    thresholds = answer_thresholds(calibration.probabilities(scores), codes)
+    own = np.mean(list(held_out.remoteness.values()), axis=0)[np.arange(len(codes)), codes]
+    farthest = _EDGE_MARGIN * float(np.quantile(own, _EDGE_QUANTILE)) if len(own) else 1.0
+    return Judge(voters, list(held_out.remoteness), calibration, thresholds, farthest)
+
+
+class Assessment(NamedTuple):
+    """All shaped (clips, states). A state may be named where its `margin` is not negative."""
+
+    probabilities: Floats
+    novelty: Floats
+    margin: Floats
+
+    def statuses(self) -> NDArray[np.str_]:
+        best = np.arange(len(self.margin)), self.probabilities.argmax(1)
+        return np.where(
+            self.novelty[best] > 1, "unfamiliar", np.where(self.margin[best] < 0, "unsure", "diagnosed")
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    """One judge with every view, and one without the views of lines.
+
+    The second serves recordings without a speed. It must also confirm `lineless`, the fault that
+    the views of lines know only by showing none: any weak or new fault would look the same to them.
+    """
+
+    judge: Judge
+    without_lines: Judge | None = None
+    lineless: int | None = None
+
+    def judge_for(self, lacks_speed: bool) -> Judge:
+        return self.without_lines if lacks_speed and self.without_lines else self.judge
+
+    def assess(self, opinions: Opinions, *, lacks_speed: bool = False) -> Assessment:
+        judge = self.judge_for(lacks_speed)
+        probabilities = judge.probabilities(opinions)
+        margin = probabilities - judge.thresholds
+        if self.without_lines and self.lineless is not None:
+            confirmed = self.without_lines.probabilities(opinions) - self.without_lines.thresholds
+            margin[:, self.lineless] = np.minimum(margin, confirmed)[:, self.lineless]
+        return Assessment(probabilities, judge.novelty(opinions), margin)

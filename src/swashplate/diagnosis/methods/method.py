@@ -1,0 +1,86 @@
+"""What a method is."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from swashplate.diagnosis.views.indicators import INDICATORS
+from swashplate.diagnosis.views.spectrum_shape import SPECTRUM_SHAPE
+from swashplate.diagnosis.views.view import Clips, Floats, View
+from swashplate.errors import SwashplateError
+from swashplate.intake.layout import Layout
+from swashplate.learn.state_space import Codes
+
+Settings = dict[str, dict[str, Any]]
+"""Values by name, under the step that takes them. The step `cut` holds `window`."""
+
+
+class Expert(Protocol):
+    """What a method learns from one view. Its fields are plain arrays and JSON values."""
+
+    def scores(self, X: Floats) -> Floats:
+        """Logit-like scores shaped (clips, classifiers, states)."""
+
+
+class Lesson(NamedTuple):
+    """One view's training clips. Clips of one unit belong on one side of any split."""
+
+    features: Floats
+    codes: Codes
+    units: Codes
+    settings: Settings
+    seed: int
+
+
+class Views(NamedTuple):
+    voting: Sequence[View]  # each gets an expert
+    watching: Sequence[View]  # these tell whether a clip is familiar
+
+
+@dataclass(frozen=True)
+class Method:
+    """`views` gets the layout, the settings and the length of the shortest clip it will see."""
+
+    name: str
+    defaults: Callable[[], Settings]
+    views: Callable[[Layout, Settings, int], Views]
+    fit: Callable[[Lesson], Expert]
+    folds: int
+
+    def settings(self, given: Mapping[str, Any] | None) -> Settings:
+        """Every setting spelled out, so that a model does not change when a default does."""
+        settings = self.defaults()
+        steps = {name: step for step in settings.values() for name in step}
+        for name, value in (given or {}).items():
+            if name not in steps:
+                remedy = f"Its settings are {', '.join(steps)}." if steps else "It takes none."
+                raise SwashplateError(f"The method {self.name} has no setting {name!r}. {remedy}")
+            steps[name][name] = value
+        return settings
+
+
+def window_views(
+    name: str,
+    title: str,
+    window: int,
+    transform: Callable[[Floats], Floats],
+    names: Callable[[], Sequence[str]],
+) -> Views:
+    """One voting view of consecutive windows. General views watch, since one feature set misses much."""
+
+    def measure(clips: Clips) -> Floats:
+        count, channels, length = clips.samples.shape
+        windows = clips.samples[..., : length // window * window].reshape(count, channels, -1, window)
+        values = transform(windows.swapaxes(1, 2).reshape(-1, channels, window))
+        return values.reshape(count, length // window, -1)
+
+    return Views([View(name, title, measure, lambda _: names(), window)], [SPECTRUM_SHAPE, INDICATORS])
+
+
+def parameters_of(estimator: Any, *hidden: str) -> dict[str, Any]:
+    return {name: value for name, value in estimator.get_params().items() if name not in hidden}
+
+
+def mean_over_windows(score: Callable[[Floats], Floats], X: Floats) -> Floats:
+    """A clip's scores, as those of one classifier."""
+    return score(X.reshape(-1, X.shape[-1])).reshape(*X.shape[:2], -1).mean(1, keepdims=True)

@@ -1,0 +1,59 @@
+"""The second paper: sliding sums of the envelope spectrum, and a deep belief network."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from swashplate import features, learn
+from swashplate.diagnosis.methods.method import (
+    Lesson,
+    Method,
+    Settings,
+    Views,
+    mean_over_windows,
+    parameters_of,
+    window_views,
+)
+from swashplate.diagnosis.views.view import Floats
+from swashplate.intake.layout import Layout
+from swashplate.learn.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class BeliefNetwork:
+    network: Network
+    loss_curve: list[float]
+
+    def scores(self, X: Floats) -> Floats:
+        return mean_over_windows(self.network.scores, X)
+
+
+def _defaults() -> Settings:
+    return {
+        "cut": {"window": 2048},
+        "features": parameters_of(features.SlidingWindowSpectrum()),
+        "network": parameters_of(learn.DBNClassifier(), "random_state"),
+    }
+
+
+def _views(_layout: Layout, settings: Settings, _least_samples: int) -> Views:
+    window, chosen = settings["cut"]["window"], settings["features"]
+
+    def names() -> list[str]:
+        return list(
+            features.SlidingWindowSpectrum(**chosen).fit(np.zeros((1, window))).get_feature_names_out()
+        )
+
+    transform = partial(features.sliding_window_spectrum, **chosen)
+    return window_views("sliding", "envelope spectrum", window, transform, names)
+
+
+def _fit(lesson: Lesson) -> BeliefNetwork:
+    _, windows, size = lesson.features.shape
+    network = learn.DBNClassifier(**lesson.settings["network"], random_state=lesson.seed)
+    network.fit(lesson.features.reshape(-1, size), np.repeat(lesson.codes, windows))
+    return BeliefNetwork(network.network_, list(network.loss_curve_))
+
+
+SWSF_DBN = Method("swsf-dbn", _defaults, _views, _fit, folds=3)

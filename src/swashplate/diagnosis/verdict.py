@@ -1,0 +1,83 @@
+"""The answer for one recording."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from swashplate.diagnosis.evidence import RisenLine, Spectrum
+from swashplate.learn.state_space import Floats
+
+Status = Literal["diagnosed", "unsure", "unfamiliar", "stopped", "bad_signal", "unreadable"]
+
+_GRADE_COVERAGE = 0.95
+
+
+class Timeline(NamedTuple):
+    """Each clip's start, and its probabilities in the order of the model's states."""
+
+    start_s: Floats
+    probabilities: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """`state` is None unless the status is `diagnosed`, and `probabilities` if nothing could be scored.
+
+    `novelty` above 1 makes a recording unfamiliar. `grades` is the range of wear grades that fit.
+    `views` gives each view's share in moving the most probable state away from healthy (or from its
+    nearest rival), and `lines` what stands higher than when healthy. `rpm` is refined from the signal.
+    `failed` means that the file itself could not be read.
+    """
+
+    file: str
+    status: Status
+    reason: str
+    state: str | None = None
+    probabilities: Mapping[str, float] | None = None
+    novelty: float | None = None
+    grades: Sequence[str] = ()
+    views: Mapping[str, float] = field(default_factory=dict)
+    lines: Sequence[RisenLine] = ()
+    rpm: float | None = None
+    pumping_hz: float | None = None
+    time: datetime | None = None
+    notes: Sequence[str] = ()
+    failed: bool = False
+    timeline: Timeline | None = field(default=None, repr=False)
+    spectrum: Spectrum | None = field(default=None, repr=False)
+
+    @property
+    def confidence(self) -> float | None:
+        """The probability of the most probable state."""
+        return max(self.probabilities.values()) if self.probabilities else None
+
+    def summary(self) -> dict[str, Any]:
+        """Plain JSON values."""
+        keys = ("file", "status", "state", "probabilities", "reason", "novelty", "views", "rpm", "pumping_hz")
+        return {key: getattr(self, key) for key in keys} | {
+            "grades": list(self.grades),
+            "lines": [asdict(line) for line in self.lines],
+            "time": self.time.isoformat() if self.time else None,
+            "notes": list(self.notes),
+        }
+
+
+def fitting_grades(probabilities: Mapping[str, float], grades: Sequence[str]) -> list[str]:
+    """The shortest run of grades that holds 95% of the grades' probability, if a grade is the best state.
+
+    >>> fitting_grades({"new": 0.01, "worn": 0.6, "scored": 0.39}, ["new", "worn", "scored"])
+    ['worn', 'scored']
+    """
+    if max(probabilities, key=probabilities.__getitem__) not in grades:
+        return []
+    shares = np.array([probabilities[grade] for grade in grades])
+    low = high = int(shares.argmax())
+    while shares[low : high + 1].sum() < _GRADE_COVERAGE * shares.sum():
+        if high + 1 == len(shares) or shares[:low].sum() > shares[high + 1 :].sum():
+            low -= 1
+        else:
+            high += 1
+    return list(grades[low : high + 1])

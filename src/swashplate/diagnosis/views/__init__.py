@@ -1,0 +1,1 @@
+"""Ways of looking at a clip. Each is one small module."""

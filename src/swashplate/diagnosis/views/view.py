@@ -1,0 +1,107 @@
+"""What a view is, and the spectra that views share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+Floats = NDArray[np.floating]
+Spectra = NDArray[np.complexfloating]
+
+_TRUSTED_BAND = 0.4  # of the sample rate: above it, each recorder's anti-alias filter shapes the signal
+_TAPER = 0.05
+_MOST_BANDS, _NARROWEST_BAND_HZ = 8, 500
+_ENVELOPE_HZ = 1500  # envelopes are free of aliases up to here
+NOMINAL_SHAFT_HZ = 25.0
+
+
+@dataclass(frozen=True, eq=False)
+class Clips:
+    """Samples shaped (clips, channels, time). Without a speed, orders are multiples of 25 Hz."""
+
+    samples: NDArray[np.float32]
+    sample_rate_hz: float
+    rpm: float | None = None
+
+    @cached_property
+    def _centred(self) -> Floats:
+        return self.samples - self.samples.mean(-1, keepdims=True)
+
+    @cached_property
+    def rms(self) -> Floats:
+        squares = np.einsum("...t,...t", self._centred, self._centred, dtype=float)
+        return np.sqrt(squares / self.samples.shape[-1]).astype(np.float32) + np.float32(1e-30)
+
+    @cached_property
+    def standardised(self) -> Floats:
+        """Zero mean and unit RMS, so that float32 holds their powers whatever the unit."""
+        return self._centred / self.rms[..., None]
+
+    @cached_property
+    def _length(self) -> int:
+        return int(fft.next_fast_len(self.samples.shape[-1], real=True))
+
+    @property
+    def bin_hz(self) -> float:
+        return self.sample_rate_hz / self._length
+
+    @property
+    def bins_per_order(self) -> float:
+        return (self.rpm / 60 if self.rpm else NOMINAL_SHAFT_HZ) / self.bin_hz
+
+    @cached_property
+    def spectrum(self) -> Spectra:
+        tapered = self.standardised * _taper(self.samples.shape[-1])
+        return fft.rfft(tapered, self._length, overwrite_x=True)[..., : int(_TRUSTED_BAND * self._length)]
+
+    @cached_property
+    def amplitudes(self) -> Floats:
+        return np.abs(self.spectrum) + np.float32(1e-12)
+
+    @property
+    def band_count(self) -> int:
+        return int(np.clip(_TRUSTED_BAND * self.sample_rate_hz // _NARROWEST_BAND_HZ, 1, _MOST_BANDS))
+
+    @cached_property
+    def band_envelopes(self) -> Floats:
+        """Of equal bands, shaped (clips, channels, bands, time)."""
+        whole = self.spectrum.shape[-1] // self.band_count * self.band_count
+        return self._envelopes(self.spectrum[..., :whole].reshape(*self.rms.shape, self.band_count, -1))
+
+    @cached_property
+    def whitened_envelope(self) -> Floats:
+        """With every frequency made equally strong, which removes the machine's own resonances."""
+        return self._envelopes(self.spectrum * (1 / self.amplitudes))
+
+    def _envelopes(self, bands: Spectra) -> Floats:
+        bins = bands.shape[-1]
+        length = fft.next_fast_len(bins + min(bins, int(_ENVELOPE_HZ / self.bin_hz)), real=True)
+        envelopes = np.abs(fft.ifft(bands, length))
+        envelopes /= envelopes.mean(-1, keepdims=True) + np.float32(1e-30)
+        return envelopes
+
+
+@dataclass(frozen=True)
+class View:
+    """`measure` gives (clips, channels, features), and `names` names one channel's features.
+
+    A view with a `window` gives (clips, windows, channels x features) instead. A view with
+    `order_edges` holds the heights of lines, and needs the speed if training had it.
+    """
+
+    name: str
+    title: str
+    measure: Callable[[Clips], Floats]
+    names: Callable[[Clips], Sequence[str]]
+    window: int | None = None
+    order_edges: Sequence[float] = ()
+
+
+@lru_cache(8)
+def _taper(length: int) -> NDArray[np.float32]:
+    """Soft ends stop strong lines from leaking, yet nearly every sample counts in full."""
+    from_end = np.minimum(np.arange(length), np.arange(length)[::-1]) + 0.5
+    return (np.sin(np.pi / 2 * np.minimum(from_end / (_TAPER * length), 1)) ** 2).astype(np.float32)
