@@ -51,16 +51,16 @@ def test_rates_a_little_apart_are_one_rate():
     assert found.seconds == [3, 3, 3, 3, 2]
 
 
-@pytest.mark.parametrize(
-    ("odd", "message"),
-    [
-        (entry("twin", vibration(1)[::-1], "worn"), r"good1 \(healthy\) and twin \(worn\) are the same"),
-        (entry("pair", vibration(5, channels=2)), "pair has 2 channels, but good0 has 3.*--channels"),
-        (entry("bare", vibration(5), rate=None), "bare .*--sample-rate"),
-        (entry("cycle", vibration(5), rate=1), "cycle is process data"),
-        (io.as_entry("absent.wav"), "absent.wav"),
-    ],
-)
+ODD = [
+    (entry("twin", vibration(1)[::-1], "worn"), r"good1 \(healthy\) and twin \(worn\) are the same"),
+    (entry("pair", vibration(5, channels=2)), "pair has 2 channels, but good0 has 3.*--channels"),
+    (entry("bare", vibration(5), rate=None), "bare .*--sample-rate"),
+    (entry("cycle", vibration(5), rate=1), "cycle is process data"),
+    (io.as_entry("absent.wav"), "absent.wav"),
+]
+
+
+@pytest.mark.parametrize(("odd", "message"), ODD)
 def test_refusals(odd, message):
     with pytest.raises(SwashplateError, match=message):
         intake.survey([*GOOD, odd])
@@ -82,3 +82,12 @@ def test_memory_does_not_follow_the_samples(tmp_path):
     tracemalloc.stop()
     assert len(kept) == 200
     assert peak < 200 * vibration().nbytes / 5
+
+
+def test_keep_going_leaves_out_what_would_be_an_error():
+    found = intake.survey([odd for odd, _ in ODD[1:]] + GOOD + [ODD[0][0]], keep_going=True)
+    assert (found.kept, len(found.left_out)) == (GOOD, len(ODD))
+
+
+def test_speeds_follow_the_kept_recordings():
+    assert intake.survey([entry("own", vibration(5), rpm=900), GOOD[0]], rpm=1480).speeds == [900, 1480]

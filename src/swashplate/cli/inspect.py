@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from swashplate.cli.options import JsonOption, reads_files, uses_workers
+from swashplate.cli.options import ElementsOption, JsonOption, reads_files, uses_workers
 from swashplate.cli.output import print_json, print_table, print_text, tell
 from swashplate.errors import SwashplateError
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 def inspect(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or label tables.")],
     reading: dict[str, Any],
+    elements: ElementsOption = None,
     json: JsonOption = False,
 ) -> None:
     """Show what is in a file, and what is wrong with it."""
@@ -28,7 +29,9 @@ def inspect(
     from swashplate.parallel import map_work
 
     entries = list_entries(files, encoding=reading.get("encoding"))
-    results = map_work(partial(_inspected, reading=reading), entries, title="Inspecting", remote=True)
+    results = map_work(
+        partial(_inspected, elements=elements, **reading), entries, title="Inspecting", remote=True
+    )
     failed = False
     for entry, result in zip(entries, results, strict=True):
         if isinstance(result, str):
@@ -36,8 +39,12 @@ def inspect(
             tell(f"Error: {result}")
             if json:
                 problem = {"kind": "unreadable", "message": result, "fatal": True, "channel": None}
-                unknown = dict.fromkeys(("sample_rate_hz", "samples", "seconds", "rpm", "time"))
-                print_json({"file": entry.name, **unknown, "channels": [], "problems": [problem]})
+                unknown = dict.fromkeys(
+                    ("sample_rate_hz", "samples", "seconds", "rpm", "refined_rpm", "time")
+                )
+                print_json(
+                    {"file": entry.name, **unknown, "channels": [], "lines": [], "problems": [problem]}
+                )
         elif json:
             print_json(result.summary())
         else:
@@ -46,11 +53,11 @@ def inspect(
         raise typer.Exit(1)
 
 
-def _inspected(entry: "Entry", reading: dict[str, Any]) -> "Inspection | str":
+def _inspected(entry: "Entry", **options: Any) -> "Inspection | str":
     from swashplate import intake
 
     try:
-        return intake.inspect(entry, **reading)
+        return intake.inspect(entry, **options)
     except SwashplateError as error:
         return str(error)
 
@@ -71,5 +78,25 @@ def _show(found: "Inspection") -> None:
         rows.append([position, channel.name, channel.unit, *(value and f"{value:.5g}" for value in values)])
     headings = ["#", "Channel", "Unit", "RMS", "Peak", "Kurtosis", "Velocity (mm/s RMS)"]
     print_table(headings, rows, title=f"{found.file}: {', '.join(facts)}")
+    if found.lines:
+        _show_lines(found)
     lines = [f"{'Bad signal' if problem.fatal else 'Note'}: {problem.message}" for problem in found.problems]
     print_text("\n".join(lines or ["No problems found."]) + "\n")
+
+
+def _show_lines(found: "Inspection") -> None:
+    from swashplate.recording import channel_title
+
+    names = [channel.name for channel in found.channels]
+    rows = [
+        (
+            line.name,
+            f"{line.frequency_hz:.1f}",
+            channel_title(names, line.channel),
+            f"{line.rms:.3g}",
+            f"{line.above_floor_db:.0f}",
+        )
+        for line in found.lines
+    ]
+    title = f"\nLines that stand out, at {found.refined_rpm:.1f} rpm:"
+    print_table(["Line", "Hz", "Highest on", "RMS", "Above floor (dB)"], rows, title=title)

@@ -58,7 +58,7 @@ class Examination:
         with np.errstate(over="ignore"):  # loggers mark a failed reading with a huge number
             rows = block.samples if self._takes_all else block.samples[self._rows]
             samples = np.ascontiguousarray(rows, np.float32)
-        self._reported += [p for p in block.problems if p.channel is None or p.channel in self._rows]
+        self._reported += block.problems
         self._gaps += len(block.gaps)
         self._profiler.add(samples)
         return self._stretches.add(samples, block.gaps)

@@ -1,21 +1,25 @@
 """What is in a file, and what is wrong with it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from itertools import chain
 from math import isfinite
 from typing import Any, Unpack
 
-from swashplate import io
+from swashplate import io, pump
 from swashplate.dsp.condition import IndicatorMeter
+from swashplate.dsp.rates import is_process_rate
+from swashplate.intake.clips import ClipCutter
 from swashplate.intake.examination import Examination
 from swashplate.intake.options import ReadOptions
 from swashplate.intake.stream import stream
+from swashplate.intake.strong_lines import StrongLine, strong_lines
 from swashplate.io.entry import Source
 from swashplate.recording import Problem
 
 _HEAD_SAMPLES = 5
+_LINES_S = 30.0  # over a longer time the speed wanders and the lines smear
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,10 @@ class ChannelSummary:
 
 @dataclass(frozen=True)
 class Inspection:
-    """One recording's facts, channels and problems. Unknown facts are None."""
+    """One recording's facts, channels and problems. Unknown facts are None.
+
+    `rpm` is the speed as given or measured, `refined_rpm` the one near it that explains the `lines`.
+    """
 
     file: str
     sample_rate_hz: float | None
@@ -43,21 +50,33 @@ class Inspection:
     time: datetime | None
     channels: Sequence[ChannelSummary]
     problems: Sequence[Problem]
+    refined_rpm: float | None = None
+    lines: Sequence[StrongLine] = ()
 
     def summary(self) -> dict[str, Any]:
         """The same as JSON values."""
         return asdict(self) | {"time": self.time and self.time.isoformat()}
 
 
-def inspect(source: Source, **reading: Unpack[ReadOptions]) -> Inspection:
-    """Measure and check a recording, block by block. It need not state its sample rate."""
-    blocks = stream(io.as_entry(source), reading)
+def inspect(source: Source, *, elements: int | None = None, **reading: Unpack[ReadOptions]) -> Inspection:
+    """Measure and check a recording, block by block. It need not state its sample rate.
+
+    Where the speed is known, the shaft's lines are named; `elements`, the number of pistons, vanes
+    or teeth, adds the pumping lines.
+    """
+    entry = io.as_entry(source)
+    elements = pump.elements_in(entry.columns) or elements
+    blocks = stream(entry, reading)
     first = next(blocks)
     rate_hz, examination = first.sample_rate_hz, Examination(first)
+    has_lines = rate_hz and first.rpm and not is_process_rate(rate_hz)
+    cutter, excerpt = ClipCutter(round(_LINES_S * (rate_hz or 1)) + 1, len(first.channels)), None
     meters = [IndicatorMeter(rate_hz, unit) for unit in first.units]
     heads: list[list[float | None]] = [[] for _ in meters]
     for block in chain([first], blocks):
-        examination.add(block)
+        for stretch, part in examination.add(block):
+            if has_lines and not excerpt:
+                excerpt = next(cutter.add(stretch, part), None)
         for row, meter, head in zip(block.samples, meters, heads, strict=True):
             meter.add(row, block.gaps)
             head += map(_number, row[: _HEAD_SAMPLES - len(head)])
@@ -66,10 +85,15 @@ def inspect(source: Source, **reading: Unpack[ReadOptions]) -> Inspection:
         ChannelSummary(name, unit, head, *map(_number, meter.result()))
         for name, unit, head, meter in zip(first.channels, first.units, heads, meters, strict=True)
     ]
-    seconds = rate_hz and found.samples / rate_hz
-    return Inspection(
+    seconds = found.samples / rate_hz if rate_hz else None
+    facts = Inspection(
         first.name, rate_hz, found.samples, seconds, first.rpm, first.time, channels, found.problems
     )
+    excerpt = excerpt or next(cutter.finish(), None) or cutter.longest_tail
+    if not (excerpt and rate_hz and first.rpm and found.longest > 1):
+        return facts
+    refined_rpm, lines = strong_lines(excerpt.clips[0], rate_hz, first.rpm, elements)
+    return replace(facts, refined_rpm=refined_rpm, lines=lines)
 
 
 def _number(value: Any) -> float | None:

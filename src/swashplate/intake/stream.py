@@ -1,7 +1,8 @@
 """A file or a recording in memory as blocks, with the user's options and its table row applied."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import Any, Unpack
 
@@ -11,6 +12,7 @@ from swashplate import io
 from swashplate.dsp.speed import SpeedMeter
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
+from swashplate.io.blocks import wanted_channels
 from swashplate.io.entry import Entry, Source
 from swashplate.io.label_values import with_zone
 from swashplate.io.options import FileOptions
@@ -22,19 +24,10 @@ _FILE_OPTIONS, _READ_OPTIONS = FileOptions.__optional_keys__, ReadOptions.__opti
 
 def read(source: Source, **reading: Unpack[ReadOptions]) -> Recording:
     """Open a recording whole. What an entry says of rate, speed and time wins over file and options."""
-    blocks = list(stream(io.as_entry(source), reading))
-    if len(blocks) == 1:
-        return blocks[0]
-    starts = np.cumsum([0, *(block.samples.shape[1] for block in blocks)]).tolist()
-    return replace(
-        blocks[0],
-        samples=np.concatenate([block.samples for block in blocks], axis=1),
-        gaps=[start + gap for start, block in zip(starts, blocks, strict=False) for gap in block.gaps],
-        problems=[problem for block in blocks for problem in block.problems],
-    )
+    return next(stream(io.as_entry(source), reading, whole=True))
 
 
-def stream(entry: Entry, reading: ReadOptions) -> Iterator[Recording]:
+def stream(entry: Entry, reading: ReadOptions, *, whole: bool = False) -> Iterator[Recording]:
     """Yield at least one block. All have the same rate, names, units, speed and time."""
     if unknown := reading.keys() - _READ_OPTIONS:
         raise TypeError(f"'{min(unknown)}' is not a reading option: {', '.join(sorted(_READ_OPTIONS))}")
@@ -43,8 +36,9 @@ def stream(entry: Entry, reading: ReadOptions) -> Iterator[Recording]:
     options: dict[str, Any] = {key: value for key, value in reading.items() if key in _FILE_OPTIONS}
     if entry.sample_rate_hz:
         options |= {"sample_rate_hz": entry.sample_rate_hz, "force_rate": True}
-    tachometer = reading.get("tachometer")
-    blocks = _with_measured_speed(entry, options, str(tachometer)) if tachometer else _blocks(entry, options)
+    open_blocks = partial(_blocks, entry, whole, **options)
+    tachometer, chosen = reading.get("tachometer"), wanted_channels(reading)
+    blocks = _with_measured_speed(open_blocks, str(tachometer), chosen) if tachometer else open_blocks()
     for block in blocks:
         if "sensitivity" in reading:
             block = _from_volts(block, reading["sensitivity"])
@@ -53,50 +47,26 @@ def stream(entry: Entry, reading: ReadOptions) -> Iterator[Recording]:
         yield replace(block, name=entry.name, rpm=rpm, time=time and with_zone(time))
 
 
-def _blocks(entry: Entry, options: dict[str, Any]) -> Iterator[Recording]:
-    if not isinstance(entry.source, Recording):
-        return io.read_blocks(entry.source, **options)
-    recording = entry.source
-    if options.get("force_rate") or recording.sample_rate_hz is None:
-        recording = replace(recording, sample_rate_hz=options.get("sample_rate_hz"))
-    if "channels" in options:
-        recording = _only(recording, [_position(recording, str(name)) for name in options["channels"]])
-    if "unit" in options:
-        recording = replace(recording, units=[unit or options["unit"] for unit in recording.units])
-    return iter([recording])
+def _blocks(entry: Entry, whole: bool, **options: Any) -> Iterator[Recording]:
+    if isinstance(entry.source, Recording):
+        return iter([io.apply_options(entry.source, **options)])
+    return iter([io.read_file(entry.source, **options)]) if whole else io.read_blocks(entry.source, **options)
 
 
-def _position(recording: Recording, name: str) -> int:
-    keys = [io.name_key(channel or "") for channel in recording.channels]
-    if io.name_key(name) in keys:
-        return keys.index(io.name_key(name))
-    if name.isdecimal() and 1 <= int(name) <= len(keys):
-        return int(name) - 1
-    raise SwashplateError(f"{recording.name} has no channel '{name}'.")
-
-
-def _only(block: Recording, rows: Sequence[int]) -> Recording:
-    return replace(
-        block,
-        samples=block.samples[list(rows)],
-        channels=[block.channels[row] for row in rows],
-        units=[block.units[row] for row in rows],
-    )
-
-
-def _with_measured_speed(entry: Entry, options: dict[str, Any], tachometer: str) -> Iterator[Recording]:
+def _with_measured_speed(
+    open_blocks: Callable[..., Iterator[Recording]], tachometer: str, chosen: Sequence[str]
+) -> Iterator[Recording]:
     """The speed must be known before the first block is used, so a long file is read twice."""
     name, _, pulses = tachometer.rpartition(":")
     if not (name and pulses.isdecimal() and int(pulses)):
         name, pulses = tachometer, "1"
-    if chosen := options.get("channels"):
-        others = [channel for channel in chosen if io.name_key(str(channel)) != io.name_key(name)]
-        options, name = options | {"channels": [*others, name]}, ""
-    blocks = _blocks(entry, options)
+    others = [channel for channel in chosen if io.name_key(channel) != io.name_key(name)]
+    open_blocks = partial(open_blocks, channels=[*others, name] if chosen else ())
+    blocks = open_blocks()
     first = next(blocks)
-    row = _position(first, name) if name else len(first.channels) - 1
+    row = len(first.channels) - 1 if chosen else io.find_channels(first, [name])[0]
     if len(first.channels) == 1:
-        raise SwashplateError(f"{entry.name} has no channel besides the tachometer. Leave out --tachometer.")
+        raise SwashplateError(f"{first.name} has no channel besides the tachometer. Leave out --tachometer.")
     unit = parse_unit(first.units[row])
     rpm_per_unit = unit.size if unit and unit.quantity == "speed" else None
     meter, is_whole = SpeedMeter(first.known_rate_hz, int(pulses), rpm_per_unit), True
@@ -108,8 +78,10 @@ def _with_measured_speed(entry: Entry, options: dict[str, Any], tachometer: str)
     message = f"The tachometer '{tachometer}' shows neither steady pulses nor a speed."
     notes = [] if rpm else [Problem("tachometer", message, fatal=False)]
     scored = [index for index in range(len(first.channels)) if index != row]
-    for block in [first] if is_whole else _blocks(entry, options):
-        yield replace(_only(block, scored), rpm=rpm or block.rpm, problems=[*block.problems, *notes])
+    names, units = ([values[index] for index in scored] for values in (first.channels, first.units))
+    for block in [first] if is_whole else open_blocks():
+        kept = replace(block, samples=block.samples[scored], channels=names, units=units)
+        yield replace(kept, rpm=rpm or block.rpm, problems=[*block.problems, *notes])
         notes = []
 
 

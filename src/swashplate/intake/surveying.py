@@ -1,10 +1,10 @@
 """A first pass over training recordings: what they have in common, and which to leave out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
-from statistics import median_low
+from statistics import median_low, mode
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -41,29 +41,48 @@ class _Seen(NamedTuple):
     findings: Findings
 
 
-def survey(entries: Sequence[Entry], **reading: Unpack[ReadOptions]) -> Survey:
+@dataclass
+class _Pool:
+    """The recordings that were read, and why some are left out, both by their place in `entries`."""
+
+    entries: Sequence[Entry]
+    keep_going: bool
+    seen: dict[int, _Seen] = field(default_factory=dict)
+    reasons: dict[int, str] = field(default_factory=dict)
+
+    def refuse(self, index: int, reason: str) -> None:
+        if not self.keep_going:
+            raise SwashplateError(reason)
+        self.reasons[index] = reason
+
+    def usable(self) -> dict[int, _Seen]:
+        if len(self.reasons) == len(self.entries):
+            raise SwashplateError(f"No recording is usable. {self.entries[0].name}: {self.reasons[0]}")
+        return {index: one for index, one in self.seen.items() if index not in self.reasons}
+
+
+def survey(entries: Sequence[Entry], *, keep_going: bool = False, **reading: Unpack[ReadOptions]) -> Survey:
     """Read and check every recording, in flat memory.
 
-    Bad signals and copies are left out, with reasons. A file that cannot be read, recordings that
-    do not go together, and one recording under two labels are errors.
+    Bad signals and copies are left out, with reasons. A file that cannot be read, one that does not
+    go with the others, and one recording under two labels are errors; `keep_going` leaves these out too.
     """
     if not entries:
         raise SwashplateError("There are no recordings. Give files, a folder or a label table.")
-    seen = list(map_work(partial(_examined, reading=reading), entries, title="Checking", remote=True))
-    reasons = {
-        index: reason for index, one in enumerate(seen) if (reason := fatal_reason(one.findings.problems))
-    }
-
-    def usable() -> dict[int, _Seen]:
-        if len(reasons) == len(seen):
-            raise SwashplateError(f"No recording is usable. {seen[0].entry.name}: {reasons[0]}")
-        return {index: one for index, one in enumerate(seen) if index not in reasons}
-
-    _refuse_mixed_kinds(seen)
-    reasons |= _copies(usable())
-    common, levels = _common_channels(usable(), chosen=bool(reading.get("channels")))
-    reasons |= _too_quiet(usable(), levels, common.channels)
-    kept = usable()
+    pool = _Pool(entries, keep_going)
+    examine = partial(_examined, reading=reading)
+    for index, seen in enumerate(map_work(examine, entries, title="Checking", remote=True)):
+        if isinstance(seen, str):
+            pool.refuse(index, seen)
+        elif reason := fatal_reason(seen.findings.problems):
+            pool.reasons[index] = reason
+        else:
+            pool.seen[index] = seen
+    _require_one_kind(pool)
+    _leave_out_copies(pool)
+    common, levels = _common_channels(pool, chosen=bool(reading.get("channels")))
+    pool.reasons |= _too_quiet(pool.usable(), levels, common.channels)
+    kept = pool.usable()
     rate_hz, band_hz = _common_rate([one.rate_hz for one in kept.values()])
     quietest = np.min([levels[index] for index in kept], axis=0).tolist()
     return Survey(
@@ -75,53 +94,69 @@ def survey(entries: Sequence[Entry], **reading: Unpack[ReadOptions]) -> Survey:
         ],
         [one.findings.rpm for one in kept.values()],
         [one.findings.fingerprint for one in kept.values()],
-        [(entries[index], reason) for index, reason in sorted(reasons.items())],
+        [(entries[index], reason) for index, reason in sorted(pool.reasons.items())],
     )
 
 
-def _examined(entry: Entry, reading: ReadOptions) -> _Seen:
-    blocks = stream(entry, reading)
-    first = next(blocks)
-    rate_hz, examination = first.known_rate_hz, Examination(first)
-    for block in chain([first], blocks):
-        examination.add(block)
+def _examined(entry: Entry, reading: ReadOptions) -> _Seen | str:
+    try:
+        blocks = stream(entry, reading)
+        first = next(blocks)
+        rate_hz, examination = first.known_rate_hz, Examination(first)
+        for block in chain([first], blocks):
+            examination.add(block)
+    except SwashplateError as error:
+        return str(error)
     return _Seen(entry, rate_hz, examination.result())
 
 
-def _refuse_mixed_kinds(seen: list[_Seen]) -> None:
-    slowest, fastest = (pick(seen, key=lambda one: one.rate_hz) for pick in (min, max))
-    if is_process_rate(slowest.rate_hz) != is_process_rate(fastest.rate_hz):
-        raise SwashplateError(
-            f"{slowest.entry.name} is process data at {slowest.rate_hz:g} Hz, but {fastest.entry.name} is "
-            f"vibration at {fastest.rate_hz:g} Hz. Use one kind, or check the time column and --sample-rate."
-        )
-
-
-def _copies(seen: dict[int, _Seen]) -> Iterator[tuple[int, str]]:
-    first_with: dict[str, int] = {}
-    for index, (entry, _, findings) in seen.items():
-        if (first := first_with.setdefault(findings.fingerprint, index)) != index:
-            original = seen[first].entry
-            if original.label != entry.label:
-                raise SwashplateError(
-                    f"{original.name} ({original.label or 'no label'}) and {entry.name} "
-                    f"({entry.label or 'no label'}) are the same recording. Remove the mislabelled one."
-                )
-            yield index, f"It is a copy of {original.name}."
-
-
-def _common_channels(seen: dict[int, _Seen], chosen: bool) -> tuple[Findings, dict[int, list[float]]]:
-    """The channels and units to expect, and each recording's levels in that order and those units."""
-    example, _, common = max(seen.values(), key=lambda one: sum(map(bool, one.findings.channels)))
-    levels = {}
-    for index, (entry, _, found) in seen.items():
-        if len(found.channels) != len(common.channels):
-            raise SwashplateError(
-                f"{entry.name} has {describe_channels(found.channels)}, but {example.name} has "
-                f"{describe_channels(common.channels)}. Choose the ones they share with --channels."
+def _require_one_kind(pool: _Pool) -> None:
+    seen = pool.usable()
+    usual = sorted(seen.values(), key=lambda one: one.rate_hz)[len(seen) // 2]
+    for index, (entry, rate_hz, _) in seen.items():
+        if is_process_rate(rate_hz) != is_process_rate(usual.rate_hz):
+            kind = "process data" if is_process_rate(rate_hz) else "vibration"
+            pool.refuse(
+                index,
+                f"{entry.name} is {kind} at {rate_hz:g} Hz, unlike {usual.entry.name}. "
+                "Use one kind, or check the time column and --sample-rate.",
             )
-        subject = f"Unlike {example.name}, {entry.name}"
-        rows, factors = match_channels(subject, found, common, chosen=chosen)
+
+
+def _leave_out_copies(pool: _Pool) -> None:
+    first_with: dict[str, int] = {}
+    for index, (entry, _, findings) in pool.usable().items():
+        if (first := first_with.setdefault(findings.fingerprint, index)) == index:
+            continue
+        original = pool.entries[first]
+        if original.label == entry.label:
+            pool.reasons[index] = f"It is a copy of {original.name}."
+        else:
+            both = " and ".join(f"{one.name} ({one.label or 'no label'})" for one in (original, entry))
+            pool.refuse(index, f"{both} are the same recording. Remove the mislabelled one.")
+
+
+def _common_channels(pool: _Pool, chosen: bool) -> tuple[Findings, dict[int, list[float]]]:
+    """The channels and units to expect, and each recording's levels in that order and those units."""
+    seen, levels = pool.usable(), {}
+    count = mode(len(one.findings.channels) for one in seen.values())
+    usual = (one for one in seen.values() if len(one.findings.channels) == count)
+    example, _, common = max(usual, key=lambda one: sum(map(bool, one.findings.channels)))
+    for index, (entry, _, found) in seen.items():
+        if len(found.channels) != count:
+            pool.refuse(
+                index,
+                f"{entry.name} has {describe_channels(found.channels)}, but {example.name} has "
+                f"{describe_channels(common.channels)}. Choose the ones they share with --channels.",
+            )
+            continue
+        try:
+            rows, factors = match_channels(
+                f"Unlike {example.name}, {entry.name}", found, common, chosen=chosen
+            )
+        except SwashplateError as error:
+            pool.refuse(index, str(error))
+            continue
         units = tuple(unit or found.units[row] for unit, row in zip(common.units, rows, strict=True))
         common = replace(common, units=units)
         levels[index] = [

@@ -4,13 +4,15 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from math import inf
 
 from swashplate.errors import SwashplateError
+from swashplate.io.dates import STAMP, clock_seconds, date_readings, epoch_unit, moment
 
 _NO_VALUE = {"", "-", "–", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
-_DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)(.*)")
+_WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 
 
 def name_key(name: str) -> str:
@@ -51,11 +53,16 @@ def typed_number(text: str, where: str, *, within: tuple[float, float] = (-inf, 
 
 def typed_times(texts: Sequence[str], places: Sequence[str]) -> list[datetime | None]:
     """Read a column of dates. One that shows the order of day and month settles it for the others."""
-    dates = [found for text in texts if (found := _DAY_OR_MONTH_FIRST.fullmatch(text))]
-    day_first = any(int(date[1]) > 12 or date[2] == "." for date in dates)
-    month_first = any(int(date[3]) > 12 for date in dates)
-    order = None if day_first == month_first else day_first
-    return [_time(text, where, order) for text, where in zip(texts, places, strict=True)]
+    column = [_readings(text) for text in texts]
+    shown = {order for readings in column if len(readings) == 1 for order in readings} & {"dmy", "mdy"}
+    times = []
+    for text, where, readings in zip(texts, places, column, strict=True):
+        possible = {readings[order] for order in shown & readings.keys() or readings}
+        if len(possible) != 1 and text.lower() not in _NO_VALUE:
+            cause = "where day and month could be either way" if possible else "which is not a whole date"
+            raise SwashplateError(f"{where} is '{text}', {cause}. Write it as 2026-03-31 14:05:00.")
+        times.append(possible.pop() if possible else None)
+    return times
 
 
 def date_with_clock(date: str, time: str) -> str:
@@ -69,40 +76,17 @@ def with_zone(time: datetime) -> datetime:
     return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-def _time(text: str, where: str, day_first: bool | None) -> datetime | None:
-    if text.lower() in _NO_VALUE:
-        return None
-    advice = "Write it as 2026-03-31 14:05:00."
-    spelled = text
-    if date := _DAY_OR_MONTH_FIRST.fullmatch(text):
-        if day_first is None and int(date[1]) != int(date[3]):
-            raise SwashplateError(f"{where} is '{text}', where day and month could be either way. {advice}")
-        day, month = (date[1], date[3]) if day_first else (date[3], date[1])
-        year = date[4] if len(date[4]) == 4 else f"20{date[4]}"
-        spelled = f"{year}-{month:0>2}-{day:0>2}{date[5]}"
-    try:
-        return with_zone(_parsed(spelled))
-    except (ValueError, OverflowError) as error:
-        raise SwashplateError(f"{where} is '{text}', which is not a whole date. {advice}") from error
-
-
-def _parsed(text: str) -> datetime:
-    if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", text):
-        return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e12 else 1), UTC)
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        from dateutil.parser import parse
-
-        # Two defaults show whether the parser made up a part of the date.
-        defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
-        first, second = (parse(text, default=default, tzinfos=_zone) for default in defaults)
-        if first != second:
-            raise
-        return first
-
-
-def _zone(name: str | None, offset_s: int | None) -> int | None:
-    if name and offset_s is None:
-        raise ValueError(f"{name} names several time zones")
-    return offset_s
+def _readings(text: str) -> dict[str, datetime]:
+    """Every time that a cell can mean, by the order of its date's parts."""
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) and (unit := epoch_unit(float(text))):
+        return {"epoch": datetime.fromtimestamp(float(text) * unit, UTC)}
+    with suppress(ValueError):
+        return {"iso": with_zone(datetime.fromisoformat(text))}
+    stamp = re.match(STAMP, re.sub(_WEEKDAY, "", unicodedata.normalize("NFKC", text)))
+    if not (stamp and stamp["date"]):
+        return {}
+    seconds = clock_seconds(stamp) if stamp["hour"] else 0
+    days = date_readings(stamp["date"])
+    if "/" in text and len(days) > 1:
+        days.pop("ymd", None)  # 31/03/26 does not begin with its year
+    return {order: time for order, day in days.items() if (time := moment(day, seconds))}

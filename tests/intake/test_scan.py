@@ -1,0 +1,158 @@
+import json
+import tracemalloc
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from made_signals import RATE, clips_of, in_blocks, layout_of, tone, vibration, write_wav
+from scipy.signal import resample
+
+from swashplate import Recording, dsp, intake, workers
+
+X = vibration()
+NAMED = Recording(X, RATE, ["X", "Y", "Z"], ["g"] * 3)
+LAYOUT = layout_of(NAMED)
+EXPECTED = X.reshape(3, 3, RATE).swapaxes(0, 1)
+
+
+def test_clips_are_consecutive_and_the_tail_is_dropped():
+    found = clips_of(Recording(X[:, :-1], RATE), LAYOUT)
+    np.testing.assert_array_equal(found.measures["clips"], EXPECTED[:2])
+    assert (found.status, found.start_s.tolist()) == ("scored", [0, 1])
+
+
+def test_a_layout_survives_json():
+    assert intake.Layout(**json.loads(json.dumps(asdict(LAYOUT)))) == LAYOUT
+
+
+def test_a_reordered_export_in_other_units_with_an_extra_channel_gives_the_same_clips():
+    samples = np.vstack([X[2] * 1000, np.zeros_like(X[0]), X[0] * 9.80665, X[1]])
+    other = Recording(samples, RATE, ["z ", "trigger", "x", "Y"], ["mg", "V", "m/s²", None])
+    np.testing.assert_allclose(clips_of(other, LAYOUT).measures["clips"], EXPECTED, rtol=1e-6)
+
+
+@pytest.mark.parametrize("names", [["a", "b", "c"], ["X", "Y", "temperature"], ["Y", None, "Z"]])
+def test_other_names_fit_only_when_the_user_gives_the_order(names):
+    other = Recording(X, RATE, names)
+    refused = clips_of(other, LAYOUT)
+    assert (refused.status, refused.failed) == ("unreadable", False)
+    assert "(X, Y, Z)" in refused.reason
+    assert "--channels" in refused.reason
+    np.testing.assert_array_equal(clips_of(other, LAYOUT, channels=[1, 2, 3]).measures["clips"], EXPECTED)
+
+
+def test_volts_need_a_sensitivity_and_the_layout_remembers_it():
+    volts = Recording(X * 100, RATE, units=["mV"] * 3)
+    assert "--sensitivity" in clips_of(volts, LAYOUT).reason
+    for found in (
+        clips_of(volts, LAYOUT, sensitivity="100mV/g"),
+        clips_of(Recording(X / 10, RATE), layout_of(volts, sensitivity="100mV/g")),
+    ):
+        np.testing.assert_allclose(found.measures["clips"], EXPECTED, rtol=1e-6)
+
+
+REST = vibration(1) / 300
+STATUSES = {
+    "gravity": (X + 50, RATE, "scored"),
+    "quiet but running": (X / 5, RATE, "scored"),
+    "a clock slightly off": (X, RATE * 0.9995, "scored"),
+    "twice the rate": (resample(X, 2 * X.shape[1], axis=1), 2 * RATE, "scored"),
+    "at rest": (REST, RATE, "stopped"),
+    "at rest with hum": (REST + 0.4 * tone(50), RATE, "stopped"),
+    "at rest on a coarse converter": (np.round(REST * 60) * [[1], [0], [1]] / 60 + 1, RATE, "stopped"),
+    "zeros": (0 * X, RATE, "bad_signal"),
+    "a flat channel": (X * [[1], [0], [1]], RATE, "bad_signal"),
+    "a channel with only noise": (X * [[1], [0.003], [1]], RATE, "bad_signal"),
+    "hum": (X + 40 * tone(50), RATE, "bad_signal"),
+    "blanks in every clip": (np.where(np.arange(X.shape[1]) % 1000 < 50, np.nan, X), RATE, "bad_signal"),
+    "no samples": (X[:, :0], RATE, "bad_signal"),
+    "a quarter of the rate": (X, RATE / 4, "unreadable"),
+    "a channel missing": (X[:2], RATE, "unreadable"),
+    "an unnamed channel too many": (vibration(channels=4), RATE, "unreadable"),
+    "twenty samples": (X[:, :20], RATE, "unreadable"),
+}
+
+
+@pytest.mark.parametrize("case", STATUSES)
+def test_statuses(case):
+    samples, rate, status = STATUSES[case]
+    found = clips_of(Recording(samples, rate), LAYOUT, least_samples=500)
+    assert (found.status, found.failed) == (status, False)
+    assert bool(found.measures) == (status == "scored") == (not found.reason)
+
+
+def test_files_that_cannot_be_read_have_failed(tmp_path):
+    for source, cause in ((tmp_path / "gone.wav", "gone.wav"), (Recording(X, 0), "--sample-rate")):
+        found = clips_of(source, LAYOUT)
+        assert (found.status, found.failed) == ("unreadable", True)
+        assert cause in found.reason
+
+
+def test_a_file_cut_short_is_a_bad_signal(tmp_path):
+    path = write_wav(tmp_path / "cut.wav", X)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 7 // 10])
+    found = clips_of(path, LAYOUT)
+    assert (found.status, [problem.kind for problem in found.problems]) == ("bad_signal", ["cut_short"])
+
+
+@pytest.mark.parametrize("size", [333, 4000, 9000, 10**6])
+def test_no_clip_spans_a_gap_or_a_blank_whatever_the_block_size(monkeypatch, size):
+    samples = vibration(seconds=7)
+    samples[1, 17_999] = np.nan
+    in_blocks(monkeypatch, Recording(samples, RATE, gaps=[9000]), size)
+    found = clips_of("any.wav", LAYOUT)
+    starts = [0, 4000, 9000, 13_000, 18_000, 22_000]
+    np.testing.assert_array_equal(found.start_s * RATE, starts)
+    np.testing.assert_array_equal(found.measures["clips"], [samples[:, s : s + RATE] for s in starts])
+    assert {(problem.kind, problem.fatal) for problem in found.problems} == {("gap", False), ("nan", False)}
+
+
+def test_a_short_recording_gives_its_longest_stretch():
+    found = clips_of(Recording(X[:, :3000], RATE, gaps=[1000]), LAYOUT, least_samples=1500)
+    np.testing.assert_array_equal(found.measures["clips"], [X[:, 1000:3000]])
+    assert (
+        clips_of(Recording(X[:, :3000], RATE, gaps=[1000]), LAYOUT, least_samples=2500).status == "bad_signal"
+    )
+
+
+def test_process_data_is_one_clip_and_never_stopped():
+    cycle = np.array([np.arange(60.0), np.zeros(60)])
+    layout = layout_of(Recording(cycle, 1))
+    np.testing.assert_allclose(
+        clips_of(Recording(cycle / 1e6, 1), layout, 10).measures["clips"], [cycle / 1e6]
+    )
+    assert clips_of(Recording(cycle, 1, gaps=[59]), layout, 10).status == "bad_signal"
+    assert "process data" in clips_of(Recording(X[:2], RATE), layout, 10).reason
+
+
+@pytest.mark.parametrize("fast_rate", [16_000, 11_025])
+def test_the_sample_rate_does_not_show_in_the_clips(fast_rate):
+    fast = np.random.default_rng(0).normal(size=200 * fast_rate)
+    pair = Recording(fast, fast_rate), Recording(resample(fast, 200 * RATE), RATE)
+    layout = layout_of(*pair)
+    assert (layout.sample_rate_hz, layout.band_hz) == (RATE, 0.4 * RATE)
+    (hz, first), (_, second) = (
+        dsp.power_spectrum(clips_of(one, layout).measures["clips"], sample_rate_hz=RATE, segment=256)
+        for one in pair
+    )
+    above = hz > 0.42 * RATE
+    np.testing.assert_allclose(first.mean(0)[0, ~above], second.mean(0)[0, ~above], rtol=0.03)
+    assert max(first[..., above].max(), second[..., above].max()) < 1e-4 * first.mean()
+
+
+def test_memory_does_not_grow_with_the_recording(monkeypatch):
+    block = Recording(vibration(seconds=40), RATE)
+
+    def peak_bytes(blocks):
+        monkeypatch.setattr("swashplate.io.read_blocks", lambda path: (block for _ in range(blocks)))
+        tracemalloc.start()
+        found = intake.scan(
+            "long.wav", LAYOUT, lambda clips, _: {"top": clips.max(axis=2)}, clip_samples=RATE
+        )
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        np.testing.assert_array_equal(found.start_s, np.arange(40 * blocks))
+        return peak
+
+    with workers(jobs=2):
+        assert peak_bytes(150) < 150 * block.samples.nbytes / 4
