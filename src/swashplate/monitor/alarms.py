@@ -1,0 +1,95 @@
+"""Each pump's level, worked out in order of time, and whether it is being heard at all."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Mapping
+
+from swashplate.health import LEVELS, AlarmRule, AlarmState, advance
+from swashplate.monitor.config import Pump
+from swashplate.monitor.events import as_time, record_event
+from swashplate.monitor.findings import Findings
+from swashplate.monitor.store import Store
+
+MOST_OVERTAKEN = 200
+"""A late reading with more than this many after it joins the history but cannot move the alarm."""
+
+_GRACE_S = 120  # for senders to find a monitor that was itself away
+
+
+def work_out_levels(db: sqlite3.Connection, name: str, pump: Pump, start: tuple[float, int]) -> bool:
+    """Run the alarm rule again from the reading at `start` (time, id). Return whether the level changed."""
+    level, since = db.execute("SELECT level, since FROM pumps WHERE name = ?", (name,)).fetchone()
+    before = db.execute(
+        "SELECT time, level, alarm FROM readings WHERE pump = ? AND (time, id) < (?, ?) "
+        "ORDER BY time DESC, id DESC LIMIT 1",
+        (name, *start),
+    ).fetchone()
+    rows = db.execute(
+        "SELECT id, time, findings FROM readings WHERE pump = ? AND (time, id) >= (?, ?) "
+        "ORDER BY time, id LIMIT ?",
+        (name, *start, MOST_OVERTAKEN + 2),
+    ).fetchall()
+    if start[0] < since or len(rows) > MOST_OVERTAKEN + 1:
+        if before:
+            db.execute(_SET_LEVEL, (before["level"], before["alarm"], start[1]))
+        return False
+    saved = json.loads(before["alarm"]) if before and before["time"] >= since else {}
+    watching = {"baseline": pump.has_baseline, "model": pump.model}
+    states = {source: AlarmState.from_summary(state) for source, state in saved.items() if watching[source]}
+    for row in rows:
+        findings = Findings.loads(row["findings"])
+        states = _advanced(states, findings, row["time"], pump.alarm)
+        reached = max((state.level for state in states.values()), key=LEVELS.index, default="ok")
+        summaries = {source: state.summary() for source, state in states.items()}
+        db.execute(_SET_LEVEL, (reached, json.dumps(summaries, separators=(",", ":")), row["id"]))
+    if reached != level:
+        text = f"{name} went from {level} to {reached}: {findings}."
+        record_event(db, name, "level", text, level=reached, reading=row["id"])
+    return reached != level
+
+
+_SET_LEVEL = "UPDATE readings SET level = ?, alarm = ? WHERE id = ?"
+
+
+def _advanced(
+    states: Mapping[str, AlarmState], findings: Findings, time_s: float, rule: AlarmRule
+) -> dict[str, AlarmState]:
+    """The baseline and the model each have a state of their own, and the worse one counts."""
+    readings = findings.readings(as_time(time_s))
+    return {**states} | {
+        source: advance(states.get(source, AlarmState()), reading, rule)
+        for source, reading in readings.items()
+    }
+
+
+def note_arrival(db: sqlite3.Connection, name: str, findings: Findings) -> None:
+    """Call this for a pump's newest reading only, so that a sender with a wrong clock is noticed."""
+    now = time.time()
+    pump = db.execute("SELECT trouble, judged FROM pumps WHERE name = ?", (name,)).fetchone()
+    is_back = pump["trouble"] == "silent" or (pump["trouble"] and findings.judged)
+    db.execute(
+        "UPDATE pumps SET heard = ?, judged = ?, trouble = ? WHERE name = ?",
+        (now, now if findings.judged else pump["judged"], None if is_back else pump["trouble"], name),
+    )
+    if is_back:
+        record_event(db, name, "resumed", f"Recordings from {name} have resumed.")
+
+
+def flag_troubles(store: Store, pumps: Mapping[str, Pump], started: float) -> None:
+    """Flag pumps that have sent nothing, or nothing that can be judged, for their `silent_after`."""
+    now = time.time()
+    with store.transaction() as db:
+        for name, trouble, heard, judged in db.execute(
+            "SELECT name, trouble, heard, judged FROM pumps WHERE trouble IS NOT 'silent'"
+        ).fetchall():
+            if name not in pumps or now - started < min(_GRACE_S, pumps[name].silent_after):
+                continue
+            if now - heard > pumps[name].silent_after:
+                found, text = "silent", f"{name} has fallen silent: no new recording has arrived."
+            elif now - judged > pumps[name].silent_after and not trouble:
+                found, text = "unscored", f"{name} is not being watched: its recordings cannot be judged."
+            else:
+                continue
+            db.execute("UPDATE pumps SET trouble = ? WHERE name = ?", (found, name))
+            record_event(db, name, found, text)

@@ -1,0 +1,134 @@
+"""All the pumps of one config, whatever way their recordings arrive."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+
+from prometheus_client import CollectorRegistry, Counter, Histogram
+
+from swashplate import health
+from swashplate.errors import SwashplateError
+from swashplate.monitor.baselines import PumpBaselines
+from swashplate.monitor.config import Config, Pump
+from swashplate.monitor.delivery import Delivery, Refused, printable
+from swashplate.monitor.models import ModelVersions
+from swashplate.monitor.station import Receipt, Station
+from swashplate.monitor.store import Store
+
+_REFUSALS_KEPT = 100
+
+log = logging.getLogger(__name__)
+
+
+class Plant:
+    """Safe to call from many threads. Close it when done."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.store = config, Store(config.data)
+        self.models: dict[Path, ModelVersions] = {}
+        self.stations: dict[str, Station] = {}
+        self._load_baseline = cache(health.load_baseline)
+        with ExitStack() as opening:
+            opening.callback(self.close)
+            with self.store.transaction() as db:
+                rows = [(name, time.time(), time.time()) for name in config.pumps]
+                db.executemany("INSERT OR IGNORE INTO pumps (name, heard, judged) VALUES (?, ?, ?)", rows)
+            for name, pump in config.pumps.items():
+                self.stations[name] = self._equip(name, pump)
+            opening.pop_all()
+        self.registry = CollectorRegistry()
+        self.deliveries = Counter(
+            "swashplate_deliveries",
+            "Deliveries since the start.",
+            ["source", "outcome"],
+            registry=self.registry,
+        )
+        self._durations = Histogram(
+            "swashplate_delivery_seconds", "Time to judge and store a recording.", registry=self.registry
+        )
+
+    def close(self) -> None:
+        self.store.close()
+
+    def station(self, pump: str) -> Station:
+        if pump not in self.stations:
+            raise Refused(f"There is no pump '{printable(pump)[:80]}'. Add it to the config.", 404)
+        return self.stations[pump]
+
+    def model(self, origin: str) -> ModelVersions:
+        for models in self.models.values():
+            if models.origin == origin:
+                return models
+        raise Refused("There is no such model. GET /api/models lists them.", 404)
+
+    def admit(self, pump: str, size: int) -> Station:
+        """Refuse what can be refused before the recording is read."""
+        station, server = self.station(pump), self.config.server
+        if size > server.max_recording_bytes:
+            raise Refused(
+                f"The recording is over the limit of {server.max_recording_mb:g} MB. Send a shorter one, or "
+                "raise server.max_recording_mb.",
+                413,
+            )
+        return station
+
+    def take(self, delivery: Delivery) -> Receipt:
+        station = self.admit(delivery.pump, len(delivery.content))
+        if not delivery.content:
+            raise Refused("The recording is empty. Send the file's bytes.")
+        with self._durations.time():
+            receipt = station.take(delivery)
+        self.deliveries.labels(delivery.source, receipt.outcome).inc()
+        return receipt
+
+    def note_refusal(self, source: str, name: str, refusal: Refused) -> None:
+        """Files and messages have nobody waiting for an answer, so the dashboard shows it."""
+        name = printable(name)[-200:]
+        log.warning("Refused %s (%s): %s", name, source, refusal)
+        self.deliveries.labels(source, "refused").inc()
+        with self.store.transaction() as db:
+            added = db.execute(
+                "INSERT INTO refusals VALUES (NULL, ?, ?, ?, ?)", (time.time(), source, name, str(refusal))
+            )
+            db.execute("DELETE FROM refusals WHERE id <= ? - ?", (added.lastrowid, _REFUSALS_KEPT))
+
+    def known_states(self, pump: str) -> list[str]:
+        """The model's states, then those that people have named."""
+        models = self.station(pump).models
+        named = [row["label"] for row in self.store.rows("SELECT DISTINCT label FROM labels ORDER BY label")]
+        return list(dict.fromkeys([*(models.current[1].states if models else ["healthy"]), *named]))
+
+    def _equip(self, name: str, pump: Pump) -> Station:
+        with self._blaming(name, "baseline"):
+            configured = self._load_baseline(pump.baseline) if pump.baseline else None
+            baselines = PumpBaselines(self.store, name, pump, configured)
+        models = self._models_of(name, pump, pump.model) if pump.model else None
+        return Station(self.store, name, pump, self.config.retention, baselines, models)
+
+    def _models_of(self, name: str, pump: Pump, path: Path) -> ModelVersions:
+        with self._blaming(name, "model"):
+            if path not in self.models:
+                users = {name: other for name, other in self.config.pumps.items() if other.model == path}
+                self.models[path] = ModelVersions(self.store, path, users)
+            _, model = self.models[path].current
+            if not (model.healthy or pump.has_baseline):
+                raise SwashplateError(
+                    "it has no healthy state, so it cannot raise an alarm. Train it with --healthy, or add "
+                    "learn_baseline."
+                )
+        with self._blaming(name, "watch_states"):
+            if unknown := set(pump.watch_states) - set(model.states):
+                raise SwashplateError(
+                    f"the model has no state '{min(unknown)}', only {', '.join(model.states)}."
+                )
+        return self.models[path]
+
+    @contextmanager
+    def _blaming(self, pump: str, key: str) -> Iterator[None]:
+        try:
+            yield
+        except SwashplateError as error:
+            raise SwashplateError(f"pumps.{pump}.{key}: {error}") from error

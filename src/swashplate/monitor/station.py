@@ -1,0 +1,141 @@
+"""One pump's way from a delivery to a stored reading."""
+
+import logging
+import re
+import sqlite3
+import threading
+import time
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from swashplate.io.entry import Entry
+from swashplate.monitor import waveforms
+from swashplate.monitor.alarms import note_arrival, work_out_levels
+from swashplate.monitor.baselines import PumpBaselines
+from swashplate.monitor.config import Pump, Retention
+from swashplate.monitor.delivery import Delivery, entry_for
+from swashplate.monitor.findings import Findings, vote_of
+from swashplate.monitor.models import ModelVersions
+from swashplate.monitor.store import Store
+
+_CLOCK_SLACK_S = 300
+
+log = logging.getLogger(__name__)
+
+
+class Receipt(NamedTuple):
+    reading: int
+    outcome: str
+    """The reading's status, or `duplicate`."""
+
+
+class Station:
+    def __init__(
+        self,
+        store: Store,
+        name: str,
+        pump: Pump,
+        retention: Retention,
+        baselines: PumpBaselines,
+        models: ModelVersions | None,
+    ) -> None:
+        self._store, self._retention = store, retention
+        self.name, self.pump, self.baselines, self.models = name, pump, baselines, models
+        self.lock = threading.Lock()
+
+    def take(self, delivery: Delivery) -> Receipt:
+        """Return once the reading is on the disk. The same bytes are the same recording."""
+        digest = delivery.digest()
+        file = waveforms.file_for(delivery, digest)
+        entry = entry_for(self._store.folder / file, self.name, delivery.name, delivery.facts)
+        with self.lock:
+            known = self._store.row(
+                "SELECT id, status FROM readings WHERE pump = ? AND digest = ?", self.name, digest
+            )
+            if known and known["status"] != "unreadable":  # that one may come again with what it lacked
+                return Receipt(known["id"], "duplicate")
+            with waveforms.written(self._store.folder / file, delivery.content):
+                findings, time_s = _dated(*self._examine(entry, delivery), delivery)
+                with self._store.transaction() as db:
+                    replaces = known["id"] if known else delivery.replaces
+                    reading, stale = self._add(db, delivery, digest, findings, time_s, file, replaces)
+            if stale:
+                (self._store.folder / stale).unlink(missing_ok=True)
+            self.baselines.learn_if_ready()
+        return Receipt(reading, findings.status)
+
+    def _examine(self, entry: Entry, delivery: Delivery) -> tuple[Findings, datetime | None]:
+        def retold(summary: dict[str, Any]) -> dict[str, Any]:
+            """Messages must name the sender's file, not our copy, whose path they may have cut short."""
+            copy = Path(str(entry.source))
+            either = rf"{re.escape(str(self._store.folder))}[\w./\\]*|{re.escape(copy.name)}"
+            reason = re.sub(either, lambda _: entry.name, summary["reason"] or "")
+            return summary | {"reason": reason or summary["reason"]}
+
+        found: dict[str, Any] = {}
+        try:
+            if self.models:
+                found["version"], model = self.models.current
+                verdict = model.diagnose(entry, elements=self.pump.elements, **self.pump.reading)
+                made, main = verdict.time, retold(verdict.summary())
+                found["verdict"] = main
+                if model.healthy:
+                    alone = not self.pump.has_baseline
+                    found["vote"] = vote_of(main, model.healthy, self.pump.watch_states, alone=alone)
+            if self.pump.has_baseline:
+                reading = self.baselines.score(entry)
+                if reading.status == "learning" and self.models and main["status"] == "stopped":
+                    reading = replace(reading, status="stopped", reason=main["reason"])
+                made, main = reading.time, retold(reading.summary())
+                found["baseline"] = main
+        except Exception as error:  # one odd file must not block a queue for ever
+            log.exception("Could not examine %s of %s.", entry.name, self.name)
+            return Findings(delivery.facts, "unreadable", f"It could not be examined: {error!r}"), entry.time
+        return Findings(delivery.facts, main["status"], main["reason"] or "", **found), made
+
+    def _add(
+        self,
+        db: sqlite3.Connection,
+        delivery: Delivery,
+        digest: bytes,
+        findings: Findings,
+        time_s: float,
+        file: str,
+        replaces: int | None,
+    ) -> tuple[int, str | None]:
+        """Return the reading's number, and the file of the reading that it replaced."""
+        old = db.execute(
+            "SELECT id, time, file FROM readings LEFT JOIN waveforms ON reading = id "
+            "WHERE id = ? AND readings.pump = ?",
+            (replaces, self.name),
+        ).fetchone()
+        [reading] = db.execute(
+            "INSERT OR REPLACE INTO readings (id, pump, digest, name, source, time, status, concern, "
+            "findings) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            (
+                *(old and old["id"], self.name, digest, delivery.name, delivery.source, time_s),
+                *(findings.status, findings.concern, findings.dumps()),
+            ),
+        ).fetchone()
+        if not db.execute(
+            "SELECT 1 FROM readings WHERE pump = ? AND time > ?", (self.name, time_s)
+        ).fetchone():
+            note_arrival(db, self.name, findings)
+        start = min(time_s, old["time"]) if old else time_s
+        changed = work_out_levels(db, self.name, self.pump, (start, reading))
+        learning = findings.status == "learning" and time_s >= self.baselines.since_s
+        waveforms.keep(db, reading, self.name, file, learning=learning, notable=changed)
+        waveforms.expire(db, self._store.folder, self.name, self._retention)
+        return reading, old["file"] if old and old["file"] != file else None
+
+
+def _dated(findings: Findings, made: datetime | None, delivery: Delivery) -> tuple[Findings, float]:
+    """A reading dated in the future would make every later one look late."""
+    now = time.time()
+    arrival = min(now, delivery.made or now)
+    if made and made.timestamp() > now + _CLOCK_SLACK_S:
+        remark = f"It was dated {made:%Y-%m-%d %H:%M %Z}, in the future. Check the sender's clock and zone."
+        return replace(findings, remark=remark), arrival
+    return findings, max(0.0, made.timestamp()) if made else arrival

@@ -1,0 +1,184 @@
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pytest
+from monitor_rig import (
+    WITH_BASELINE,
+    WITH_MODEL,
+    as_wav,
+    baseline,
+    changes,
+    deliver,
+    levels,
+    minute,
+    open_plant,
+    samples,
+    wav,
+)
+
+import swashplate
+from swashplate.io.entry import Entry
+from swashplate.monitor import Delivery, alarms, history
+from swashplate.monitor.findings import vote_of
+
+LIFE = ["healthy"] * 4 + ["worn"] * 5 + ["healthy"] * 11
+
+
+def test_one_faulty_recording_delivered_three_times_counts_once(tmp_path):
+    config = WITH_BASELINE + "alarm = {on_readings = 3}"
+    with open_plant(tmp_path, config) as plant:
+        receipts = [deliver(plant, 0, "worn"), deliver(plant, 0, "worn", time=minute(1))]
+    with open_plant(tmp_path, config) as plant:
+        receipts.append(plant.take(Delivery("P1", "renamed.wav", wav(0, "worn"), "other")))
+        assert receipts == [(1, "scored"), (1, "duplicate"), (1, "duplicate")]
+        assert len(levels(plant)) == 1
+        assert "alarm" not in [level for _, level in changes(plant)] + levels(plant)
+
+
+def test_a_run_towards_alarm_and_the_alarm_itself_survive_restarts(tmp_path):
+    for number, state in enumerate(LIFE[:8]):
+        with open_plant(tmp_path) as plant:
+            deliver(plant, number, state)
+    with open_plant(tmp_path) as plant:
+        assert levels(plant) == ["ok"] * 6 + ["alarm"] * 2
+        assert changes(plant) == [("level", "alarm")]
+        assert history.pump_status(plant, "P1").open_event == 1
+
+
+@pytest.mark.parametrize("order", [range(20), range(19, -1, -1), np.random.default_rng(0).permutation(20)])
+def test_levels_match_the_trend_command_whatever_the_order_of_arrival(tmp_path, order):
+    listed = [
+        Entry(swashplate.Recording(samples(n, state), 8000), str(n), time=datetime.fromisoformat(minute(n)))
+        for n, state in enumerate(LIFE)
+    ]
+    expected = swashplate.trend(baseline(), listed).levels
+    assert expected == ["ok"] * 6 + ["alarm"] * 12 + ["ok"] * 2
+    with open_plant(tmp_path) as plant:
+        for number in map(int, order):
+            deliver(plant, number, LIFE[number])
+        assert levels(plant) == expected
+        assert history.pump_status(plant, "P1").level == "ok"
+
+
+def test_very_late_readings_join_the_history_but_leave_the_alarm(tmp_path, monkeypatch):
+    monkeypatch.setattr(alarms, "MOST_OVERTAKEN", 3)
+    with open_plant(tmp_path) as plant:
+        for number in (0, 10, 11, 12, 13):
+            deliver(plant, number)
+        for number in (1, 2, 3):
+            deliver(plant, number, "worn")
+        assert (levels(plant), changes(plant)) == (["ok"] * 8, [])
+
+
+def test_a_reading_from_the_future_does_not_shadow_later_ones(tmp_path):
+    with open_plant(tmp_path) as plant:
+        deliver(plant, 0, time="2099-01-01T00:00:00Z")
+        assert "Check the sender's clock" in history.reading(plant.store, 1).findings.remark
+        for number in (1, 2, 3):
+            deliver(plant, number, "worn", time="")
+        assert history.pump_status(plant, "P1").latest["id"] == 4
+        assert levels(plant)[-1] == "alarm"
+
+
+def test_bad_signals_neither_raise_nor_clear_an_alarm(tmp_path):
+    with open_plant(tmp_path) as plant:
+        for number in range(3):
+            deliver(plant, number, "worn")
+        for number in range(12):
+            flat = plant.take(Delivery("P1", "flat.wav", as_wav(np.full(8000, number, np.float32)), "test"))
+            assert flat.outcome == "bad_signal"
+        assert levels(plant)[2:] == ["alarm"] * 13
+
+
+def test_a_model_alone_raises_and_clears_alarms_by_the_same_rule(tmp_path):
+    with open_plant(tmp_path, WITH_MODEL + "watch_states = ['whining']") as plant:
+        for number, state in enumerate([*LIFE, "whining", "whining", "whining", "whining"]):
+            deliver(plant, number, state)
+        assert levels(plant) == ["ok"] * 6 + ["alarm"] * 12 + ["ok"] * 4 + ["watch"] * 2
+
+
+@pytest.mark.parametrize(
+    ("status", "chances", "alone", "over"),
+    [
+        ("unsure", (0.04, 0.48, 0.48), True, (True, True)),
+        ("unsure", (0.4, 0.6, 0.0), True, (True, False)),
+        ("unsure", (0.6, 0.4, 0.0), True, (False, False)),
+        ("unfamiliar", (0.0, 1.0, 0.0), True, (True, False)),
+        ("unfamiliar", (0.0, 1.0, 0.0), False, None),
+        ("stopped", (0.0, 1.0, 0.0), True, None),
+    ],
+)
+def test_what_doubtful_verdicts_count_towards(status, chances, alone, over):
+    verdict = {"status": status, "state": None, "probabilities": dict(zip("hab", chances, strict=True))}
+    vote = vote_of(verdict, "h", [], alone=alone)
+    assert (vote and (vote[0] > 1, vote[1] > 1)) == over
+
+
+def test_silence_and_unusable_recordings_are_flagged_once(tmp_path, monkeypatch):
+    def pass_minutes(minutes):
+        later = time.time() + 60 * minutes
+        monkeypatch.setattr(time, "time", lambda: later)
+        alarms.flag_troubles(plant.store, plant.config.pumps, started=0)
+        return history.pump_status(plant, "P1").condition
+
+    with open_plant(tmp_path, WITH_BASELINE + "silent_after = '10min'") as plant:
+        deliver(plant, 5)
+        assert [pass_minutes(9), pass_minutes(2), pass_minutes(60)] == ["ok", "silent", "silent"]
+        deliver(plant, 5)  # a repeat
+        deliver(plant, 1)  # from a clock that has jumped back
+        assert pass_minutes(0) == "silent"
+        deliver(plant, 6)
+        assert pass_minutes(6) == "ok"
+        plant.take(Delivery("P1", "flat.wav", as_wav(np.zeros(8000, np.float32)), "test"))
+        assert pass_minutes(6) == "unscored"
+        deliver(plant, 7, time="")
+        assert [kind for kind, _ in changes(plant)] == ["silent", "resumed", "unscored", "resumed"]
+
+
+def test_a_new_pump_learns_from_its_first_sound_readings_across_restarts(tmp_path):
+    config = "[pumps.P1]\nlearn_baseline = 12\n[retention]\nrecent = 1"
+    with open_plant(tmp_path, config) as plant:
+        assert {deliver(plant, number).outcome for number in range(7)} == {"learning"}
+        flat = Delivery("P1", "flat.wav", as_wav(np.zeros(8000, np.float32)), "test", {"time": minute(7)})
+        assert [plant.take(flat).outcome, deliver(plant, 8, rpm="0").outcome] == ["bad_signal", "stopped"]
+    with open_plant(tmp_path, config) as plant:
+        assert history.pump_status(plant, "P1").learning == (7, 12)
+        assert [deliver(plant, number).outcome for number in range(9, 15)] == ["learning"] * 5 + ["scored"]
+    with open_plant(tmp_path, config) as plant:
+        for number in range(15, 18):
+            deliver(plant, number, "worn")
+        assert changes(plant) == [("baseline", "ok"), ("level", "alarm")]
+
+
+def test_an_overhaul_starts_a_dated_baseline_and_keeps_the_history(tmp_path):
+    with open_plant(tmp_path) as plant:
+        original = Path(tmp_path, "healthy.baseline").read_bytes()
+        for number in range(3):
+            deliver(plant, number, "worn")
+        plant.station("P1").baselines.start_again(10)
+        deliver(plant, 10, "worn", time="")
+    with open_plant(tmp_path) as plant:
+        assert deliver(plant, 3, "worn").outcome == "scored"  # recorded before the overhaul
+        for number in range(11, 24):
+            deliver(plant, number, "worn", time="")
+    with open_plant(tmp_path) as plant:
+        assert levels(plant) == ["watch"] * 2 + ["alarm"] * 2 + ["ok"] * 14
+        now, before = (
+            history.reading(plant.store, deliver(plant, n, "worn", **facts).reading)
+            for n, facts in [(30, {"time": ""}), (4, {})]
+        )
+        assert now.findings.deviation < 1 < before.findings.deviation
+        assert datetime.fromisoformat(now.findings.baseline["baseline_since"]) <= datetime.now(UTC)
+        assert changes(plant)[2:] == [("baseline", "ok")] * 2
+    assert Path(tmp_path, "healthy.baseline").read_bytes() == original
+
+
+def test_regimes_come_from_the_senders_facts(tmp_path):
+    with open_plant(tmp_path, "[pumps.P1]\nlearn_baseline = 8\nregime = {pressure = 10}") as plant:
+        assert deliver(plant, 0).outcome == "unreadable"
+        for number in range(1, 9):
+            deliver(plant, number, Pressure="101")
+        assert deliver(plant, 9, pressure="99").outcome == "scored"
+        assert deliver(plant, 10, pressure="200").outcome == "unfamiliar"

@@ -1,0 +1,99 @@
+import re
+
+from monitor_rig import WITH_MODEL, monitor_process, serving
+from playwright.sync_api import expect
+from tools import browser_page
+
+TOKEN = "a-token-for-this-test"
+CONFIG = (
+    WITH_MODEL + f"baseline = 'healthy.baseline'\n[pumps.A2]\nlearn_baseline = 9\n[server]\ntoken = '{TOKEN}'"
+)
+PHONE = {"viewport": {"width": 360, "height": 740}}
+
+expect.set_options(timeout=30_000)
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_from_the_fleet_to_an_alarm_then_acknowledge_correct_and_retrain(tmp_path):
+    with browser_page(**PHONE) as page, serving(tmp_path, CONFIG) as web:
+        web.headers["Authorization"] = f"Bearer {TOKEN}"
+        for number in range(7):
+            web.send_wav(number, "worn" if number > 3 else "healthy")
+        requests, complaints = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto(str(web.base_url))
+        page.get_by_label("Access token").fill(TOKEN)
+        page.get_by_role("button", name="Sign in").click()
+
+        worst = page.locator("a.row").first
+        expect(worst).to_contain_text(re.compile(r"Alarm\s+P1.*worn.*Not acknowledged", re.S))
+        assert fits(page)
+        worst.click()
+        expect(page.locator(".js-plotly-plot")).to_be_visible()
+        page.get_by_label("Note").fill("Filter <b>checked</b>")
+        page.get_by_role("button", name="Acknowledge").click()
+        expect(page.locator("blockquote")).to_have_text("Filter <b>checked</b>")
+        expect(page.get_by_role("button", name="Acknowledge")).to_have_count(0)
+
+        last_point = page.locator(".js-plotly-plot .point").last
+        last_point.scroll_into_view_if_needed()
+        assert fits(page)
+        last_point.click(force=True)
+        expect(page).to_have_url(re.compile(r"/readings/7$"))
+        expect(page.locator(".js-plotly-plot").nth(1)).to_be_visible()
+        expect(page.get_by_role("button", name="Confirm worn")).to_be_visible()
+        assert fits(page)
+        page.get_by_label("Or correct it").fill("whining")
+        page.get_by_role("button", name="Save label").click()
+        expect(page.get_by_text("Labelled whining")).to_be_visible()
+
+        page.get_by_role("link", name="Retrain").click()
+        page.get_by_role("button", name="Retrain").click()
+        expect(page.locator(".score b")).to_have_text([re.compile(r"\d+\.\d%")] * 2)
+        assert fits(page)
+        page.get_by_role("button", name="Switch to this").click()
+        expect(page.locator(".versions li").first).to_contain_text("In use")
+        assert web.get("/api/models").json()[0]["current"] == 2
+        page.get_by_role("button", name="Go back to this").click()
+        expect(page.locator(".versions li").last).to_contain_text("In use")
+
+        assert web.readings()[-1]["label"] == "whining"
+        assert all(url.startswith(str(web.base_url)) for url in requests)
+        assert not complaints
+
+
+def test_a_page_of_another_site_can_read_and_change_nothing(tmp_path):
+    (other := tmp_path / "other.html").write_text("<p>Another site</p>")
+    with browser_page() as page, serving(tmp_path) as web:
+        for number in range(3):
+            web.send_wav(number, "worn")
+        page.goto(other.as_uri())
+        was_read = page.evaluate(
+            """async (url) => {
+                const blind = { method: "POST", mode: "no-cors" };
+                await fetch(`${url}/api/pumps/P1/baseline`, blind).catch(() => {});
+                const frame = Object.assign(document.createElement("iframe"), { src: url });
+                await new Promise((loaded) => { frame.onload = loaded; document.body.append(frame); });
+                return fetch(`${url}/api/pumps`).then(() => true, () => false);
+            }""",
+            str(web.base_url),
+        )
+        assert not was_read
+        assert "P1" not in page.frames[1].content()
+        assert web.get("/api/pumps/P1").json()["level"] == "alarm"
+
+
+def test_the_demo_runs_a_simulated_plant_and_stops_tidily(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with monitor_process("--demo") as (process, web):
+        assert "Simulated plant" in web.get("/").text
+        assert {"alarm", "watch", "learning", "ok"} <= {
+            pump["condition"] for pump in web.get("/api/pumps").json()
+        }
+        process.terminate()
+        assert process.wait() == 0
+    assert not list(tmp_path.glob("swashplate-demo-*"))

@@ -1,0 +1,99 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from monitor_rig import WITH_BASELINE, WITH_MODEL, entries, open_plant, serving, write_config
+
+import swashplate
+from swashplate import SwashplateError
+from swashplate.monitor import load_config
+
+PUMP = "[pumps.P1]\nlearn_baseline = 10\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "pumps: name at least one pump"),
+        ("[pumps.P1]\n", "pumps.P1: give it a baseline, learn_baseline or model"),
+        (PUMP + "silent_afer = '1h'", "pumps.P1.silent_afer: unknown key; did you mean silent_after?"),
+        (PUMP + "silent_after = 60", "pumps.P1.silent_after: give a time with its unit"),
+        (PUMP + "rpm = -3", "pumps.P1.rpm: Input should be greater than 0"),
+        (PUMP + "model = 'none.bin'", "pumps.P1.model: there is no file"),
+        (PUMP + "alarm = {on_readings = 0}", "pumps.P1.alarm: on_readings is 0"),
+        (PUMP + "alarm = {on_reading = 2}", "pumps.P1.alarm.on_reading: "),
+        (PUMP + "regime = {pressure = 'wide'}", "pumps.P1.regime.pressure: "),
+        (PUMP + "sensitivity = 'much'", "pumps.P1.sensitivity: "),
+        (PUMP + "encoding = 'klingon'", "pumps.P1.encoding: "),
+        (PUMP + "[defaults]\nrpm = 'fast'", "defaults.rpm: "),
+        ("[pumps.'../x']\nlearn_baseline = 10", "pumps.../x: a pump's name takes"),
+        ("[pumps.'<b>']\nlearn_baseline = 10", "pumps.<b>: a pump's name takes"),
+        (PUMP + "[server]\nhost = '0.0.0.0'", "server.token: other machines can reach"),
+        (PUMP + "[server]\nhost = ''", "server.token: other machines can reach"),
+        (PUMP + "[server]\ntoken = 'short'", "server.token: String should have at least 16"),
+        (PUMP + "[server]\nport = 70000", "server.port: "),
+        (PUMP + "[mqtt]\nport = 1883", "mqtt.host: Field required"),
+        (PUMP + "[webhook]\nurl = 'file:///tmp/x'", "webhook.url: "),
+        (PUMP + "[folder]\npath = '.'", "folder.path: it holds the monitor's own data"),
+        (PUMP + 'model = "C:\\pumps"', "is not TOML in UTF-8"),
+    ],
+)
+def test_mistakes_are_named_by_key(tmp_path, cli, text, message):
+    outcome = cli("monitor", write_config(tmp_path, text))
+    assert outcome.code == 1
+    assert message in outcome.err
+    assert not (tmp_path / "plant-data").exists()
+
+
+def test_defaults_fill_in_and_paths_start_at_the_config(tmp_path):
+    text = "\ufeff[defaults]\nrpm = 1480\nlearn_baseline = 9\nregime = {bar = 10, mode = 'each'}\n"
+    config = load_config(write_config(tmp_path, text + "[pumps.A]\n[pumps.'Öl 2']\nrpm = 990\nunit = 'g'"))
+    assert [pump.reading for pump in config.pumps.values()] == [{"rpm": 1480}, {"rpm": 990, "unit": "g"}]
+    assert config.pumps["Öl 2"].regime == {"bar": 10, "mode": None}
+    assert (config.data, config.server.host) == (tmp_path / "plant-data", "127.0.0.1")
+
+
+def test_files_that_do_not_suit_the_pump_are_named_by_key(tmp_path):
+    swashplate.baseline(entries(["healthy"], 5), pump="other").save(tmp_path / "other.baseline")
+    swashplate.train(entries(["worn", "whining"], 3)).save(tmp_path / "faults.model")
+    for text, message in [
+        ("[pumps.P1]\nbaseline = 'other.baseline'", "pumps.P1.baseline: it knows only other"),
+        ("[pumps.P1]\nmodel = 'other.baseline'", "pumps.P1.model: .* is a baseline model"),
+        ("[pumps.P1]\nmodel = 'faults.model'", "pumps.P1.model: it has no healthy state"),
+        (WITH_MODEL + "watch_states = ['rusty']", "pumps.P1.watch_states: the model has no state 'rusty'"),
+    ]:
+        with pytest.raises(SwashplateError, match=message):
+            open_plant(tmp_path, text)
+
+
+def test_the_store_is_in_wal_mode_and_a_later_schema_is_refused(tmp_path):
+    with open_plant(tmp_path), pytest.raises(SwashplateError, match="Another monitor is using"):
+        open_plant(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "plant-data" / "monitor.sqlite")) as db:
+        assert db.execute("SELECT * FROM pragma_journal_mode, pragma_user_version").fetchone() == ("wal", 1)
+        db.execute("PRAGMA user_version = 2")
+    with pytest.raises(SwashplateError, match="schema version 2, from a later swashplate"):
+        open_plant(tmp_path)
+
+
+def test_a_damaged_store_is_left_alone(tmp_path):
+    store = tmp_path / "plant-data" / "monitor.sqlite"
+    store.parent.mkdir()
+    store.write_text("not a database" * 99)
+    with pytest.raises(SwashplateError, match="Restore it from a copy"):
+        open_plant(tmp_path)
+    assert store.read_text() == "not a database" * 99
+
+
+def test_a_port_in_use_is_named(tmp_path, cli):
+    with serving(tmp_path) as web:
+        config = write_config(tmp_path, "data = 'other'\n" + WITH_BASELINE)
+        assert "Choose another server.port" in cli("monitor", config, "--port", web.base_url.port).err
+
+
+def test_usage_and_the_missing_extra(cli, monkeypatch):
+    assert cli("monitor").code == cli("monitor", "plant.toml", "--demo").code == 2
+    monkeypatch.setattr("swashplate.cli.monitor.find_spec", lambda name: name != "fastapi")
+    outcome = cli("monitor", "--demo")
+    assert outcome.code == 1
+    assert "[monitor]" in outcome.err

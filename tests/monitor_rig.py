@@ -1,0 +1,224 @@
+"""A small made-up pump, and monitors, brokers and webhooks that run on loopback for one test."""
+
+import getpass
+import io
+import json
+import re
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import httpx
+import numpy as np
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+from scipy.io import wavfile
+from tools import find_tool
+
+import swashplate
+from swashplate.io.entry import Entry
+from swashplate.monitor import Delivery, Plant, load_config, open_monitor
+
+RATE_HZ = 8000
+START = datetime(2024, 5, 1, tzinfo=UTC)
+WITH_BASELINE = '[pumps.P1]\nbaseline = "healthy.baseline"\n'
+WITH_MODEL = '[pumps.P1]\nmodel = "pump.model"\n'
+
+
+def samples(seed, state="healthy"):
+    """A second of hum and noise. `worn` is louder all over; `whining` and `knocking` are as they sound."""
+    rng, t = np.random.default_rng([seed, len(state)]), np.arange(RATE_HZ) / RATE_HZ
+    signal = np.sin(2 * np.pi * 222 * t + rng.uniform(0, 6)) + 0.5 * rng.standard_normal(RATE_HZ)
+    if state == "worn":
+        signal += 4 * rng.standard_normal(RATE_HZ)
+    if state == "whining":
+        signal += 3 * np.sin(2 * np.pi * 1900 * t)
+    if state == "knocking":
+        signal += 9 * np.sin(2 * np.pi * 3100 * t) * np.exp(-400 * (t % 0.04))
+    return (0.01 * signal).astype(np.float32)
+
+
+def as_wav(signal):
+    wavfile.write(file := io.BytesIO(), RATE_HZ, signal)
+    return file.getvalue()
+
+
+def wav(seed, state="healthy"):
+    return as_wav(samples(seed, state))
+
+
+def entries(states, count):
+    return [
+        Entry(swashplate.Recording(samples(9000 + seed, state), RATE_HZ), f"{state}{seed}", state)
+        for state in states
+        for seed in range(count)
+    ]
+
+
+@cache
+def baseline():
+    return swashplate.baseline(entries(["healthy"], 20))
+
+
+@cache
+def model():
+    return swashplate.train(entries(["healthy", "worn", "whining"], 8))
+
+
+def minute(number):
+    return (START + timedelta(minutes=number)).isoformat()
+
+
+def write_config(folder, text):
+    for name, make in (("healthy.baseline", baseline), ("pump.model", model)):
+        if name in text and not (folder / name).exists():
+            make().save(folder / name)
+    (folder / "plant.toml").write_text(text, encoding="utf-8")
+    return folder / "plant.toml"
+
+
+def open_plant(folder, text=WITH_BASELINE):
+    return closing(Plant(load_config(write_config(folder, text))))
+
+
+def deliver(plant, number, state="healthy", **facts):
+    """Deliver P1's recording of that minute, unless `facts` give another time."""
+    facts = {"time": minute(number)} | facts
+    return plant.take(Delivery("P1", f"{number}.wav", wav(number, state), "test", facts))
+
+
+def levels(plant):
+    return [row[0] for row in plant.store.rows("SELECT level FROM readings ORDER BY time, id")]
+
+
+def changes(plant):
+    return [(row["kind"], row["level"]) for row in plant.store.rows("SELECT * FROM events ORDER BY id")]
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
+
+
+class Visitor(httpx.Client):
+    def __init__(self, url):
+        super().__init__(base_url=url, trust_env=False, timeout=30, verify=False)
+
+    def send_wav(self, number, state="healthy", pump="P1", **facts):
+        facts = {"name": f"{number}.wav", "time": minute(number)} | facts
+        return self.post(f"/api/pumps/{pump}/recordings", content=wav(number, state), params=facts)
+
+    def readings(self, pump="P1"):
+        return self.get(f"/api/pumps/{pump}/readings?limit=1000").json()[::-1]
+
+
+@contextmanager
+def serving(folder, text=WITH_BASELINE):
+    """Yield an HTTP client of a monitor in this process."""
+    with open_monitor(load_config(write_config(folder, text), port=0)) as monitor:
+        thread = threading.Thread(target=monitor.serve)
+        thread.start()
+        try:
+            with Visitor(monitor.url) as visitor:
+                visitor.plant = monitor.plant
+                yield visitor
+        finally:
+            monitor.stop()
+            thread.join()
+
+
+@contextmanager
+def monitor_process(*arguments):
+    """Yield the real command's process and an HTTP client of it."""
+    command = [sys.executable, "-m", "swashplate", "monitor", *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            said = ""
+            while not (url := re.search(r"dashboard is at (\S+)", said)):
+                line = process.stderr.readline()
+                assert line, said
+                said += line
+            with Visitor(url[1]) as visitor:
+                yield process, visitor
+        finally:
+            process.kill()
+
+
+class Mosquitto:
+    """A real broker, which keeps its sessions when it is stopped and started."""
+
+    def __init__(self, folder):
+        self._program = find_tool("mosquitto")
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self._settings = folder / "mosquitto.conf"
+        self._settings.write_text(
+            f"listener {self.port} 127.0.0.1\nallow_anonymous true\nuser {getpass.getuser()}\n"
+            f"persistence true\npersistence_location {folder}/\nlog_dest none\n"
+        )
+        self.table = f'[mqtt]\nhost = "127.0.0.1"\nport = {self.port}\n'
+
+    def start(self):
+        self._process = subprocess.Popen([self._program, "-c", self._settings], stderr=subprocess.DEVNULL)
+        until(self._answers)
+
+    def stop(self):
+        self._process.terminate()
+        self._process.wait()
+
+    def _answers(self):
+        assert self._process.poll() is None
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    @contextmanager
+    def client(self):
+        client = Client(CallbackAPIVersion.VERSION2)
+        client.connect("127.0.0.1", self.port)
+        client.loop_start()
+        try:
+            yield client
+        finally:
+            client.disconnect()
+            client.loop_stop()
+
+    def publish(self, messages):
+        with self.client() as client:
+            for topic, payload in messages:
+                client.publish(f"swashplate/recordings/{topic}", payload, qos=1).wait_for_publish(30)
+
+
+class Webhook(HTTPServer):
+    """Keeps the events that it accepts. It answers with `status`."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Receiver)
+        self.events, self.calls, self.status = [], [], 200
+        self.table = (
+            f'[webhook]\nurl = "http://127.0.0.1:{self.server_port}/hook"\nheaders = {{X-Key = "k"}}\n'
+        )
+
+
+class _Receiver(BaseHTTPRequestHandler):
+    def do_POST(self):
+        status, body = self.server.status, self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.calls.append((self.command, self.path, self.headers["X-Key"]))
+        if status == 200 and body:
+            self.server.events.append(json.loads(body))
+        self.send_response(status)
+        self.send_header("Location", "/moved")
+        self.end_headers()
+
+    do_GET = do_POST
+
+    def log_message(self, *arguments):
+        pass
