@@ -103,3 +103,7 @@ def test_the_profile_matches_plain_formulas():
         assert found.clipped_share == pytest.approx((abs(row) == 5).sum() / np.isfinite(row).sum())
         assert found.hum_share == pytest.approx(2 / 3.5, abs=0.03)
     assert (found.missing, found.first_missing) == (900, 140_000)
+
+
+def test_a_loggers_overload_mark_is_a_bad_signal():
+    assert problems_in(with_values((1, 500), 9.9e37)) == {"overload": True}

@@ -4,6 +4,9 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from made_signals import RATE, clips_of, in_blocks, layout_of, tone, vibration, write_wav
 from scipy.signal import resample
 
@@ -156,3 +159,17 @@ def test_memory_does_not_grow_with_the_recording(monkeypatch):
 
     with workers(jobs=2):
         assert peak_bytes(150) < 150 * block.samples.nbytes / 4
+
+
+@settings(max_examples=150)
+@given(
+    arrays(float, st.tuples(st.just(3), st.integers(0, 1300)), elements=st.floats() | st.floats(-2, 2)),
+    st.sampled_from([None, 0.5, 200, RATE, 2.5 * RATE]),
+    st.sampled_from([0, 1]),
+)
+def test_any_samples_give_a_status_and_plain_json(odd, rate, noise):
+    recording = Recording(odd + noise * X[:, : odd.shape[1]], rate, units=["g"] * 3, rpm=1480)
+    found = clips_of(recording, LAYOUT, 400, least_samples=100)
+    assert np.isfinite(found.measures["clips"]).all() if found.status == "scored" else found.reason
+    summary = json.loads(json.dumps(intake.inspect(recording).summary(), allow_nan=False))
+    assert summary["samples"] == odd.shape[1]

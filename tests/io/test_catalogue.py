@@ -1,8 +1,11 @@
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from made_signals import vibration, write_wav
 
 from swashplate import Recording, SwashplateError
@@ -46,6 +49,8 @@ SAVINGS = {
     "month first": CLEAN.replace("2026-03-31T14:05", "3/31/2026 2:05 PM").replace("2026-04-01", "4/1/2026"),
     "dots and words": CLEAN.replace("2026-03-31T", "31 Mar 2026 ").replace("2026-04-01", "01.04.2026"),
     "zones and epoch": CLEAN.replace("14:05", "16:05+02:00").replace("2026-04-01", "1775001600"),
+    "Excel day numbers": CLEAN.replace("2026-03-31T14:05", "46112.5868055556").replace("2026-04-01", "46113"),
+    "full-width digits and an error cell": CLEAN.replace("1480.5", "１４８０．５").replace(",,", ",#DIV/0!,"),
     "date beside time": CLEAN.replace("time", "date,time").replace("T14", ",14"),
 }
 
@@ -174,3 +179,18 @@ def test_two_tables_that_differ_are_refused(folder):
 def test_nothing_found_is_refused(tmp_path, name):
     with pytest.raises(SwashplateError, match="no recordings in"):
         list_entries(tmp_path / name)
+
+
+PIECES = st.sampled_from(
+    [*',;"\n\0\\/:.- ', "..", "C:", "a.wav", "31", "02", "2026", "9" * 400, "Mar", "days", "é"]
+)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.lists(PIECES, max_size=6).map("".join), min_size=3, max_size=3))
+def test_a_damaged_table_gives_entries_or_our_own_error(tmp_path_factory, cells):
+    with suppress(SwashplateError):
+        entries = from_table(tmp_path_factory.mktemp("table"), "file,rpm,time\n" + ",".join(cells))
+        assert all(
+            entry.source.is_absolute() and (entry.rpm is None or 0 < entry.rpm < 1e300) for entry in entries
+        )

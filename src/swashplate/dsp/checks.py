@@ -1,6 +1,7 @@
 """What is wrong with a capture. Every limit is a ratio, so scale and offset do not matter."""
 
 from collections.abc import Iterator, Sequence
+from math import isfinite
 
 from swashplate.dsp.profile import ChannelProfile
 from swashplate.recording import Problem, channel_title
@@ -39,6 +40,9 @@ def sensor_faults(
         if profile.flat_share == 1:
             message = f"{title} is flat. Check the sensor and its cable, or leave it out with --channels."
             yield Problem("flat", message, channel=index)
+        elif not isfinite(profile.level):
+            message = f"{title} holds huge values, as loggers write for an overload. Record it again."
+            yield Problem("overload", message, channel=index)
         elif profile.level and (twin := first_with.setdefault(profile.digest, index)) != index:
             message = f"{title} has the same samples as {channel_title(names, twin)}. Check the wiring."
             yield Problem("identical", message, channel=index)

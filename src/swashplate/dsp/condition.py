@@ -73,6 +73,7 @@ class IndicatorMeter:
         extremes = self._low - self._origin, self._high - self._origin
         return _from_moments(self._sums / (self._count or np.nan), *extremes, velocity_power)
 
+    @np.errstate(over="ignore", invalid="ignore")
     def _take(self, samples: Samples) -> None:
         if not self._count:
             self._origin = float(samples[0])

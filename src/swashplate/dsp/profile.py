@@ -24,7 +24,7 @@ class ChannelProfile(NamedTuple):
     digest: bytes
     missing: int  # samples that are NaN or infinite
     first_missing: int
-    level: float = 0.0  # RMS about the mean of each frame, which leaves out gravity and drift
+    level: float = 0.0  # RMS about the mean of each frame, without gravity and drift; not finite on overflow
     flat_share: float = 0.0
     clipped_share: float = 0.0
     mains_hz: float = 0.0
@@ -70,7 +70,7 @@ class Profiler:
             flat = 1.0 if is_constant else float(self._flat[channel]) / count
             clipped = (self._piles[channel][low] + self._piles[channel][high]) / count
             mains_hz, hum = self._hum.result(channel) if self._hum else (0.0, 0.0)
-            level = sqrt(max(0.0, self._squares[channel]) / count)
+            level = sqrt(abs(self._squares[channel]) / count)
             profiles.append(ChannelProfile(*facts, level, flat, clipped, mains_hz, hum, drifts[channel]))
         return profiles
 

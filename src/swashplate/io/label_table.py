@@ -161,8 +161,8 @@ def _lists_a_file(row: list[str], file_column: int, headings: list[str]) -> bool
 def _positive(text: str, where: str, heading: str) -> float | None:
     number, kilo = re.findall(r"(?is)^(.*?)(?:(k)hz|hz|rpm)?$", text)[0]
     value = typed_number(number, where, within=_PLAUSIBLE[heading])
-    if value and value < 0:
-        raise SwashplateError(f"{where} is '{text}'. Give a number above 0, or leave it empty.")
+    if value and not 0 < value < 1e9:
+        raise SwashplateError(f"{where} is '{text}'. Give a realistic number above 0, or leave it empty.")
     return value * (1000 if kilo else 1) if value else None
 
 

@@ -5,20 +5,22 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from math import inf
 
 from swashplate.errors import SwashplateError
+from swashplate.io.cells import NO_VALUE
 from swashplate.io.dates import STAMP, clock_seconds, date_readings, epoch_unit, moment
 
-_NO_VALUE = {"", "-", "–", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
+_EXCEL_DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
+_EXCEL_DAYS = (36_526, 73_050)  # 2000 to 2099
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 
 
 def name_key(name: str) -> str:
     """The same for names that differ only in case or spacing. Numbers stay apart: 1_12 is not 11_2."""
     spaced = re.sub(r"[\s_\u200b\ufeff]+", " ", unicodedata.normalize("NFKC", name).casefold())
-    return re.sub(r"(?<!\d) | (?!\d)", "", spaced)
+    return re.sub(r"(?<!\d) | (?!\d)", "", spaced).removesuffix(".")
 
 
 def usual_spellings(names: Iterable[str]) -> dict[str, str]:
@@ -33,8 +35,8 @@ def typed_number(text: str, where: str, *, within: tuple[float, float] = (-inf, 
     >>> typed_number("1 480,5", "rpm"), typed_number("1,480", "rpm", within=(10, 1e5))
     (1480.5, 1480.0)
     """
-    digits = re.sub(r"[\s'’]", "", text).replace("−", "-")
-    if digits.lower() in _NO_VALUE:
+    digits = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text)).replace("−", "-")
+    if _is_blank(digits):
         return None
     readings = set()
     for decimal, thousands in (".,", ",."):
@@ -58,7 +60,7 @@ def typed_times(texts: Sequence[str], places: Sequence[str]) -> list[datetime | 
     times = []
     for text, where, readings in zip(texts, places, column, strict=True):
         possible = {readings[order] for order in shown & readings.keys() or readings}
-        if len(possible) != 1 and text.lower() not in _NO_VALUE:
+        if len(possible) != 1 and not _is_blank(text):
             cause = "where day and month could be either way" if possible else "which is not a whole date"
             raise SwashplateError(f"{where} is '{text}', {cause}. Write it as 2026-03-31 14:05:00.")
         times.append(possible.pop() if possible else None)
@@ -76,10 +78,18 @@ def with_zone(time: datetime) -> datetime:
     return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
+def _is_blank(text: str) -> bool:
+    return text.lower() in ("", "unknown") or bool(re.match(NO_VALUE, text))
+
+
 def _readings(text: str) -> dict[str, datetime]:
     """Every time that a cell can mean, by the order of its date's parts."""
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) and (unit := epoch_unit(float(text))):
-        return {"epoch": datetime.fromtimestamp(float(text) * unit, UTC)}
+    if re.fullmatch(r"[0-9]+([.,][0-9]+)?", text):
+        number = float(text.replace(",", "."))
+        if unit := epoch_unit(number):
+            return {"epoch": datetime.fromtimestamp(number * unit, UTC)}
+        if _EXCEL_DAYS[0] <= number <= _EXCEL_DAYS[1]:
+            return {"excel": _EXCEL_DAY_ZERO + timedelta(seconds=round(number * 86_400))}
     with suppress(ValueError):
         return {"iso": with_zone(datetime.fromisoformat(text))}
     stamp = re.match(STAMP, re.sub(_WEEKDAY, "", unicodedata.normalize("NFKC", text)))
