@@ -24,6 +24,4 @@ def demo(method: MethodOption = "auto", seed: SeedOption = 0, as_json: JsonOptio
         print_text("\nA new simulated pump:\n")
         for verdict in verdicts:
             print_verdict(verdict)
-    tell(
-        "\nAll of this is simulated, and says nothing of accuracy on real pumps. Next: swashplate train --help"
-    )
+    tell("\nAll this is simulated, and says nothing of accuracy on real pumps. Next: swashplate train --help")

@@ -22,13 +22,9 @@ def tell_notes(notes: Sequence[str]) -> None:
 def print_evaluation(evaluation: "Evaluation") -> None:
     summary, intervals = evaluation.summary(), evaluation.intervals
     print_text(f"Method    {evaluation.method}\nSplit     {evaluation.split}")
-    print_text(
-        f"Accuracy  {_share(evaluation.balanced_accuracy, intervals['balanced_accuracy'])}, balanced over states"
-    )
-    answers = _share(evaluation.answered, intervals["answered"])
-    if evaluation.answered:
-        answers += f", and is then wrong on {_share(evaluation.wrong_when_answered, intervals['wrong_when_answered'])}"
-    print_text(f"Answers   {answers}")
+    accuracy, answered, wrong = _headline(evaluation)
+    print_text(f"Accuracy  {accuracy}, balanced over states")
+    print_text(f"Answers   {answered}" + (f", and is then wrong on {wrong}" if evaluation.answered else ""))
     if evaluation.grade_error is not None:
         print_text(f"Grades    {evaluation.grade_error:.2f} off on average")
     rows = [
@@ -48,17 +44,11 @@ def print_evaluation(evaluation: "Evaluation") -> None:
         rows = [(f"{evaluation.states.index(state) + 1} {state}", *rest) for state, *rest in rows]
     print_text("")
     print_table(("True \\ most probable", *columns, "Recall"), rows)
-    print_text(
-        f"\n{summary['clips']} clips. Brackets are 95% intervals that count {summary['units']} held-out units."
-    )
+    print_text(f"\n{summary['clips']} clips. Brackets are 95% intervals over {summary['units']} units.")
 
 
 def print_comparison(evaluations: Sequence["Evaluation"]) -> None:
-    figures = ("balanced_accuracy", "answered", "wrong_when_answered")
-    rows = [
-        (one.method, *(_share(getattr(one, name), one.intervals[name]) for name in figures))
-        for one in evaluations
-    ]
+    rows = [(one.method, *_headline(one)) for one in evaluations]
     print_table(
         ("Method", "Accuracy", "Answers", "Then wrong"), rows, title=f"Split: {evaluations[0].split}\n"
     )
@@ -77,6 +67,11 @@ def print_verdict(verdict: "Verdict") -> None:
 def print_tally(answers: Counter[str]) -> None:
     print_text("")
     print_table(("Verdict", "Recordings"), answers.most_common())
+
+
+def _headline(evaluation: "Evaluation") -> list[str]:
+    figures, intervals = ("balanced_accuracy", "answered", "wrong_when_answered"), evaluation.intervals
+    return [_share(getattr(evaluation, name), intervals[name]) for name in figures]
 
 
 def _share(share: float | None, interval: Sequence[float] | None) -> str:

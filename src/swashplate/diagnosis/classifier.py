@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from swashplate.diagnosis.examples import Examples
 from swashplate.diagnosis.familiarity import Familiarity, fit_familiarity
-from swashplate.diagnosis.judge import Assessment, Bench, Judge, Opinions, fit_judge
+from swashplate.diagnosis.judge import Assessment, Bench, Judge, Opinions, fit_judge, seat_bench
 from swashplate.diagnosis.methods import method_named
 from swashplate.diagnosis.methods.method import Expert, Lesson
 from swashplate.diagnosis.recipe import Features, Recipe
@@ -52,7 +52,8 @@ class Training(NamedTuple):
         folds = self.split.folds
 
         def assess(test: Codes) -> Assessment:
-            return self.fit_bench((folds >= 0) & (folds != folds[test[0]])).assess(self.held_out.rows(test))
+            bench = self.fit_bench((folds >= 0) & (folds != folds[test[0]]))
+            return bench.judge.assess(self.held_out.rows(test))
 
         return list(map_work(assess, [test for _, test in self.split.required_sides()]))
 
@@ -84,13 +85,15 @@ def fit_classifier(recipe: Recipe, examples: Examples, seed: int) -> Training:
     familiarity, remoteness = (dict(zip(watching, part, strict=True)) for part in zip(*watched, strict=True))
     held_out = Opinions(scores, remoteness)
     line_views = [view.name for view in recipe.views.voting if view.order_edges]
-    lineless = _lineless_fault(examples, line_views)
+    weakest = _weakest_fault(examples, line_views)
 
     def fit_bench(chosen: NDArray[np.bool_]) -> Bench:
         def judge(opinions: Opinions) -> Judge:
             return fit_judge(opinions.rows(chosen), codes[chosen], len(np.unique(examples.owners[chosen])))
 
-        return Bench(judge(held_out), judge(held_out.without(line_views)) if line_views else None, lineless)
+        if not line_views:
+            return Bench(judge(held_out))
+        return seat_bench(judge(held_out), judge(held_out.without(line_views)), weakest_fault=weakest)
 
     return Training(Classifier(experts, familiarity, fit_bench(split.folds >= 0)), split, held_out, fit_bench)
 
@@ -102,7 +105,7 @@ def _learn(task: tuple[str, Lesson, Floats]) -> Any:
     return expert.scores(test) if len(test) else expert
 
 
-def _lineless_fault(examples: Examples, line_views: list[str]) -> int | None:
+def _weakest_fault(examples: Examples, line_views: list[str]) -> int | None:
     """The state with the weakest lines, unless it is healthy, which is rightly known by having none."""
     if not line_views:
         return None

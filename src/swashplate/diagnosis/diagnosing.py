@@ -57,7 +57,10 @@ def diagnose(model: "Model", source: Source, elements: int | None, **reading: Un
     if status == "diagnosed":
         reason = reasons.diagnosed(state, rival, views, lines if state != model.healthy else ())
     elif status == "unsure":
-        reason = reasons.unsure(ranked, float(judge.thresholds[best]), lacks_speed=lacks_speed)
+        lineless = best == model.classifier.bench.lineless
+        reason = reasons.unsure(
+            ranked, float(judge.thresholds[best]), lacks_speed=lacks_speed, lineless=lineless
+        )
     else:
         farthest = np.argsort(-means["remoteness"][:, best], kind="stable")[:2]
         reason = reasons.unfamiliar([model.view_title(judge.watchers[view]) for view in farthest])
@@ -85,7 +88,7 @@ def _assess(model: "Model", samples: NDArray[np.float32], rpm: float | None) -> 
     features, bench = model.recipe.measure(samples, rpm), model.classifier.bench
     opinions, lacks_speed = model.classifier.opinions(features), model.recipe.uses_speed and not rpm
     judge = bench.judge_for(lacks_speed)
-    measures = bench.assess(opinions, lacks_speed=lacks_speed)._asdict()
+    measures = judge.assess(opinions)._asdict()
     measures["logits"] = judge.logits_by_view(opinions)
     measures["remoteness"] = np.stack([opinions.remoteness[view] for view in judge.watchers], axis=1)
     if _ENVELOPE in features:
@@ -109,9 +112,7 @@ def _risen_lines(
 ) -> list[evidence.RisenLine]:
     lines = evidence.risen_pump_lines(spectrum, rpm, model.references, elements, model.layout) if rpm else []
     if envelope is not None and model.healthy:
-        speed = spectrum.rpm if model.recipe.uses_speed else None
-        healthy = model.healthy_envelope
-        lines += evidence.risen_envelope_lines(
-            ENVELOPE_ORDERS, envelope, healthy, speed, elements, model.layout
-        )
+        shaft_hz = model.recipe.shaft_hz(spectrum.rpm)
+        rises = envelope - model.healthy_envelope
+        lines += evidence.risen_envelope_lines(rises, shaft_hz, rpm, elements, model.layout)
     return sorted(lines, key=lambda line: -line.rise_db)

@@ -70,7 +70,7 @@ def compare(data: Data, **options: Any) -> list[Evaluation]:
 def _method_answers(recipe: Recipe, seed: int, examples: Examples, sides: tuple[Codes, Codes]) -> Answers:
     train, test = sides
     classifier = fit_classifier(recipe, examples.rows(train), seed).classifier
-    assessment = classifier.bench.assess(classifier.opinions(examples.rows(test).features))
+    assessment = classifier.bench.judge.assess(classifier.opinions(examples.rows(test).features))
     return assessment.probabilities, assessment.statuses() == "diagnosed"
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate import dsp, pump
-from swashplate.diagnosis.views.view import NOMINAL_SHAFT_HZ, Floats, View
+from swashplate.diagnosis.views.orders import ENVELOPE_ORDERS
+from swashplate.diagnosis.views.view import Floats
 from swashplate.intake.layout import Layout
 from swashplate.recording import channel_title
 
@@ -97,21 +98,25 @@ def risen_pump_lines(
 
 
 def risen_envelope_lines(
-    view: View, heights: Floats, healthy: Floats, rpm: float | None, elements: int | None, layout: Layout
+    rises: Floats, shaft_hz: float, rpm: float | None, elements: int | None, layout: Layout
 ) -> list[RisenLine]:
-    """Impacts show in the envelope, at any order. Heights are a view's, shaped (channels, cells)."""
-    rises_db = _DB_PER_NEPER * (heights - healthy)
+    """Impacts show in the envelope, at any order.
+
+    `rises` is the envelope view above its healthy mean, with orders of `shaft_hz`; `rpm` is the true speed.
+    """
+    rises_db = _DB_PER_NEPER * rises
     padded = np.pad(rises_db.max(0), 1)
     is_peak = (padded[1:-1] > padded[:-2]) & (padded[1:-1] >= padded[2:])
     names = {line.order: line.name for line in pump.pump_lines(60, elements=elements, up_to_hz=1000)}
     found = []
     for cell, channel, rise_db in _highest(rises_db * is_peak):
-        low, high = view.order_edges[cell : cell + 2]
-        order = (low + high) / 2
-        if rpm and abs(order - round(order)) <= high - low:
-            order = round(order)
-        name = f"envelope at {names.get(order, f'{order:.1f}x shaft')}" if rpm else "envelope line"  # type: ignore[call-overload]
-        frequency_hz = order * (rpm / 60 if rpm else NOMINAL_SHAFT_HZ)
+        low_hz, high_hz = (shaft_hz * edge for edge in ENVELOPE_ORDERS.order_edges[cell : cell + 2])
+        name, frequency_hz = "envelope line", (low_hz + high_hz) / 2
+        if rpm:
+            whole = round(frequency_hz * 60 / rpm)
+            name = f"envelope at {frequency_hz * 60 / rpm:.1f}x shaft"
+            if abs(frequency_hz - whole * rpm / 60) <= high_hz - low_hz:
+                name, frequency_hz = f"envelope at {names.get(whole, f'{whole}x shaft')}", whole * rpm / 60
         found.append(RisenLine(name, frequency_hz, rise_db, channel_title(layout.channels, channel)))
     return found
 

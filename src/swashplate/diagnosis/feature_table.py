@@ -66,7 +66,8 @@ def write_features(
     """Write `feature_table` as Parquet or CSV, by the ending of `path`, without holding it in memory."""
     if (kind := Path(path).suffix.lower()) not in (".parquet", ".csv"):
         raise SwashplateError(f"{path} has no known ending. Name the table .parquet or .csv.")
-    rows, skipped = 0, []
+    rows = 0
+    skipped: list[intake.Scan] = []
     with atomic_write(path) as draft, TemporaryDirectory(dir=draft.parent, prefix=draft.name) as folder:
         parts = []
         for frame, scans in _parts(data, method, label, settings, reading):

@@ -1,15 +1,16 @@
 """From scores to probabilities and a status, by limits that held-out clips set."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from swashplate.learn.calibration import Calibration, answer_thresholds, calibrate
+from swashplate.learn.calibration import NEVER, Calibration, answer_thresholds, calibrate
 from swashplate.learn.state_space import Codes, Floats
 
+_CLEAR_LEAD = 2.0
 _EDGE_QUANTILE = 0.9
 _EDGE_MARGIN = 1.45  # the next condition may lie further out than any held-out one did
 
@@ -27,6 +28,24 @@ class Opinions(NamedTuple):
         return Opinions(*({view: part[view] for view in part if view not in views} for part in self))
 
 
+class Assessment(NamedTuple):
+    """All shaped (clips, states).
+
+    With `novelty` above 1 a clip is unlike that state's training clips. A state may be named where
+    its `margin` is not negative.
+    """
+
+    probabilities: Floats
+    novelty: Floats
+    margin: Floats
+
+    def statuses(self) -> NDArray[np.str_]:
+        best = np.arange(len(self.margin)), self.probabilities.argmax(1)
+        return np.select(
+            [self.novelty[best] > 1, self.margin[best] < 0], ["unfamiliar", "unsure"], "diagnosed"
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Judge:
     """`voters` names the view of each classifier that `calibration` weights."""
@@ -37,12 +56,10 @@ class Judge:
     thresholds: Floats
     farthest: float
 
-    def probabilities(self, opinions: Opinions) -> Floats:
-        return self.calibration.probabilities(self._scores(opinions))
-
-    def novelty(self, opinions: Opinions) -> Floats:
-        """Shaped (clips, states): above 1, a clip is unlike that state's training clips."""
-        return np.mean([opinions.remoteness[view] for view in self.watchers], axis=0) / self.farthest
+    def assess(self, opinions: Opinions) -> Assessment:
+        probabilities = self.calibration.probabilities(self._scores(opinions))
+        novelty = np.mean([opinions.remoteness[view] for view in self.watchers], axis=0) / self.farthest
+        return Assessment(probabilities, novelty, probabilities - self.thresholds)
 
     def logits_by_view(self, opinions: Opinions) -> Floats:
         """Shaped (clips, views, states), in the order of `shares`."""
@@ -71,26 +88,11 @@ def fit_judge(held_out: Opinions, codes: Codes, recordings: int) -> Judge:
     return Judge(voters, list(held_out.remoteness), calibration, thresholds, farthest)
 
 
-class Assessment(NamedTuple):
-    """All shaped (clips, states). A state may be named where its `margin` is not negative."""
-
-    probabilities: Floats
-    novelty: Floats
-    margin: Floats
-
-    def statuses(self) -> NDArray[np.str_]:
-        best = np.arange(len(self.margin)), self.probabilities.argmax(1)
-        return np.where(
-            self.novelty[best] > 1, "unfamiliar", np.where(self.margin[best] < 0, "unsure", "diagnosed")
-        )
-
-
 @dataclass(frozen=True, eq=False)
 class Bench:
-    """One judge with every view, and one without the views of lines.
+    """One judge with every view, and one without the views of lines, for recordings without a speed.
 
-    The second serves recordings without a speed. It must also confirm `lineless`, the fault that
-    the views of lines know only by showing none: any weak or new fault would look the same to them.
+    `lineless` is a fault that is never named, because it is known only by showing no lines.
     """
 
     judge: Judge
@@ -100,11 +102,19 @@ class Bench:
     def judge_for(self, lacks_speed: bool) -> Judge:
         return self.without_lines if lacks_speed and self.without_lines else self.judge
 
-    def assess(self, opinions: Opinions, *, lacks_speed: bool = False) -> Assessment:
-        judge = self.judge_for(lacks_speed)
-        probabilities = judge.probabilities(opinions)
-        margin = probabilities - judge.thresholds
-        if self.without_lines and self.lineless is not None:
-            confirmed = self.without_lines.probabilities(opinions) - self.without_lines.thresholds
-            margin[:, self.lineless] = np.minimum(margin, confirmed)[:, self.lineless]
-        return Assessment(probabilities, judge.novelty(opinions), margin)
+
+def seat_bench(judge: Judge, without_lines: Judge, *, weakest_fault: int | None) -> Bench:
+    """Where the views of lines clearly lead the vote, they set two limits.
+
+    The others alone name nothing. And if a fault, not the healthy state, has the weakest lines, it is
+    not named either: any slight or new fault would look the same.
+    """
+    shares = judge.shares
+    if max(shares.values()) < _CLEAR_LEAD * max(shares[view] for view in without_lines.voters):
+        return Bench(judge, without_lines)
+    is_weakest = np.arange(len(judge.thresholds)) == weakest_fault
+    return Bench(
+        replace(judge, thresholds=np.where(is_weakest, NEVER, judge.thresholds)),
+        replace(without_lines, thresholds=np.full_like(judge.thresholds, NEVER)),
+        weakest_fault,
+    )

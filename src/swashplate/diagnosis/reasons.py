@@ -16,26 +16,25 @@ def diagnosed(state: str, rival: str, views: Mapping[str, float], lines: Sequenc
     return reason
 
 
-def unsure(ranked: Sequence[tuple[str, float]], threshold: float, *, lacks_speed: bool) -> str:
+def unsure(
+    ranked: Sequence[tuple[str, float]], threshold: float, *, lacks_speed: bool, lineless: bool
+) -> str:
     (best, confidence), (second, rival) = ranked[:2]
-    remedy = "Give the speed with --rpm, or add" if lacks_speed else "Add"
-    if threshold > 1:
-        cause = (
-            f"{best} fits best ({confidence:.0%}), but that answer was not reliable on held-out recordings."
-        )
-    elif confidence >= threshold:
-        cause = (
-            f"{best} fits best ({confidence:.0%}), but only for lack of lines, as a weak or new fault would."
-        )
+    cause = f"{best} fits best ({confidence:.0%}), then {second} ({rival:.0%}), but "
+    if lineless:
+        cause += f"{best} is known only by its lack of lines, and a slight or new fault lacks them too."
+    elif threshold > 1:
+        cause += "that answer was not reliable on held-out recordings."
     else:
-        cause = f"{best} ({confidence:.0%}) and {second} ({rival:.0%}) both fit; naming {best} takes {threshold:.0%}."
+        cause += f"a verdict takes {threshold:.0%}."
+    remedy = "Give the speed with --rpm, or add" if lacks_speed else "Record again, or add"
     return f"{cause} {remedy} labelled recordings of this machine and condition to training."
 
 
 def unfamiliar(farthest_views: Sequence[str]) -> str:
     return (
-        f"Unlike anything in training, most of all in {_listed(farthest_views)}. It may be a new fault, machine, "
-        "load or sensor position: inspect the machine, then add this recording to training with its state."
+        f"Unlike anything in training, most of all in {_listed(farthest_views)}. It may be a new fault, "
+        "machine, load or sensor position: inspect the machine, then add this recording to training."
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from statistics import median
 from typing import Any, Unpack
 
@@ -21,6 +22,7 @@ from swashplate.io.entry import Source
 Features = dict[str, NDArray[np.float32]]
 
 _CLIP_S = 1.0
+_NOMINAL_SHAFT_HZ = 25.0
 _LEAST_SAMPLES = 200
 _SHORTER_CLIP = 0.8  # a recording this near to a whole clip is still scored
 _STRETCHES = 3  # of a state's only recording, so that some can be held out
@@ -46,7 +48,11 @@ class Recipe:
         return {view.name: view for view in (*self.views.voting, *self.views.watching)}
 
     def clips(self, samples: NDArray[np.float32], rpm: float | None) -> Clips:
-        return Clips(samples, self.layout.sample_rate_hz, rpm if self.uses_speed else None)
+        return Clips(samples, self.layout.sample_rate_hz, self.shaft_hz(rpm))
+
+    def shaft_hz(self, rpm: float | None) -> float:
+        """Without speeds, lines are placed by frequency, as if every shaft turned alike."""
+        return rpm / 60 if rpm and self.uses_speed else _NOMINAL_SHAFT_HZ
 
     def measure(self, samples: NDArray[np.float32], rpm: float | None) -> Features:
         """Every view, except those that need a speed which the recording lacks."""
@@ -90,9 +96,13 @@ def clip_lengths(
                 "windows. Use --method auto, or check the sample rate."
             )
         return 2, 2
-    if window is not None and (not isinstance(window, int | np.integer) or window < _LEAST_SAMPLES):
+    if window is not None and (not isinstance(window, Integral) or int(window) < _LEAST_SAMPLES):
         raise SwashplateError(f"window is {window!r}. Give a whole number from {_LEAST_SAMPLES}.")
-    rate, needed, lengths = layout.sample_rate_hz, window or _LEAST_SAMPLES, list(seconds_by_state.values())
+    rate, needed, lengths = (
+        layout.sample_rate_hz,
+        int(window or _LEAST_SAMPLES),
+        list(seconds_by_state.values()),
+    )
     if (longest := round(min(map(max, lengths)) * rate)) < needed:
         remedy = f", or choose a shorter window with --set window={longest}" * (longest >= _LEAST_SAMPLES)
         raise SwashplateError(
@@ -103,5 +113,5 @@ def clip_lengths(
     shortest_s = min(usual_s, *(one for own in lengths for one in own if one >= usual_s / 2))
     samples = max(needed, round(shortest_s * rate))
     if window:
-        return samples // window * window, window
+        return samples // needed * needed, needed
     return samples, round(_SHORTER_CLIP * samples)

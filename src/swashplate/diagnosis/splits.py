@@ -68,7 +68,7 @@ def split_clips(codes: Codes, recordings: Codes, groups: Codes, *, most_folds: i
     holds = np.zeros((units.max() + 1, len(steps)), bool)
     holds[units, codes] = True
     folds = _deal(holds, min(most_folds, int(holds.sum(0).max())))[units]
-    for code in np.flatnonzero(steps != _NOTHING):
+    for code in np.flatnonzero(steps != _NOTHING).tolist():
         if not np.ptp(folds[codes == code]):  # tangled groups all fell in one fold
             steps[code] = _NOTHING
     return Split(np.where(steps[codes] == _NOTHING, -1, folds), units, steps)
@@ -79,6 +79,6 @@ def _deal(holds: np.ndarray, folds: int) -> Codes:
     rarity = holds / holds.sum(0)
     dealt, fold_of = np.zeros((folds, holds.shape[1])), np.empty(len(holds), np.intp)
     for unit in np.argsort(-rarity.max(1), kind="stable"):
-        fold_of[unit] = fold = np.lexsort((dealt.sum(1), dealt @ rarity[unit]))[0]
-        dealt[fold] += rarity[unit]
+        fold_of[unit] = np.lexsort((dealt.sum(1), dealt @ rarity[unit]))[0]
+        dealt[fold_of[unit]] += rarity[unit]
     return fold_of

@@ -32,4 +32,4 @@ def _names(clips: Clips) -> list[str]:
     return [*(f"log_{name}" for name in (*overall, *bands)), "skewness"]
 
 
-INDICATORS = View("indicators", "level and impulsiveness", _measure, _names)
+INDICATORS = View("indicators", "classic indicators", _measure, _names)

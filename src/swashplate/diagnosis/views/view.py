@@ -15,16 +15,15 @@ _TRUSTED_BAND = 0.4  # of the sample rate: above it, each recorder's anti-alias 
 _TAPER = 0.05
 _MOST_BANDS, _NARROWEST_BAND_HZ = 8, 500
 _ENVELOPE_HZ = 1500  # envelopes are free of aliases up to here
-NOMINAL_SHAFT_HZ = 25.0
 
 
 @dataclass(frozen=True, eq=False)
 class Clips:
-    """Samples shaped (clips, channels, time). Without a speed, orders are multiples of 25 Hz."""
+    """Samples shaped (clips, channels, time)."""
 
     samples: NDArray[np.float32]
     sample_rate_hz: float
-    rpm: float | None = None
+    shaft_hz: float
 
     @cached_property
     def _centred(self) -> Floats:
@@ -50,7 +49,7 @@ class Clips:
 
     @property
     def bins_per_order(self) -> float:
-        return (self.rpm / 60 if self.rpm else NOMINAL_SHAFT_HZ) / self.bin_hz
+        return self.shaft_hz / self.bin_hz
 
     @cached_property
     def spectrum(self) -> Spectra:
