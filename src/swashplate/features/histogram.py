@@ -82,7 +82,7 @@ def _vote(
     image: int,
     cell: int,
 ) -> None:
-    """Add the votes of `count` pixels, a whole number of blocks. `voters` and the first responses are overwritten."""
+    """Add the votes of `count` pixels, a whole number of blocks. Overwrites `voters` and `responses`."""
     orientations, stride = responses.shape
     for at in range(0, count, BLOCK):
         best, winner = load(responses, at, BLOCK), repeat(np.uint8(0), BLOCK)
