@@ -1,5 +1,6 @@
 from . import features as features
 from . import learn as learn
+from . import report as report
 from .errors import SwashplateError as SwashplateError
 from .experiments.simulate import simulate as simulate
 from .intake.inspection import inspect as inspect

@@ -1,0 +1,16 @@
+from .charts import heatmap_figure as heatmap_figure
+from .charts import line_figure as line_figure
+from .charts import scatter3d_figure as scatter3d_figure
+from .charts import share_figure as share_figure
+from .evidence import comparison_figure as comparison_figure
+from .evidence import reading_figure as reading_figure
+from .evidence import timeline_figure as timeline_figure
+from .evidence import verdict_figure as verdict_figure
+from .page import Cell as Cell
+from .page import Page as Page
+from .signals import envelope_figure as envelope_figure
+from .signals import spectrum_figure as spectrum_figure
+from .signals import waveform_figure as waveform_figure
+from .sketching import Sketch as Sketch
+from .sketching import sketch as sketch
+from .trends import trend_figure as trend_figure

@@ -1,0 +1,91 @@
+"""One self-contained HTML file."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.graph_objects import Figure
+from plotly.offline import get_plotlyjs
+
+from swashplate.report.style import Tone
+from swashplate.storage import PathLike, atomic_write
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("swashplate.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A table cell that is a coloured badge, or a link to the heading with that `anchor`."""
+
+    text: str
+    tone: Tone | None = None
+    anchor: str | None = None
+
+
+class Page:
+    """A title and the conclusion, then whatever is added, in order. All text stays text.
+
+    `notice` is a banner above everything, such as that the data is simulated.
+    """
+
+    def __init__(self, title: str, conclusion: str, *, tone: Tone = "neutral", notice: str = "") -> None:
+        self.title, self.conclusion, self.tone, self.notice = title, conclusion, tone, notice
+        self._blocks: list[dict[str, Any]] = []
+
+    def heading(self, text: str, *, anchor: str | None = None, badge: Cell | None = None) -> None:
+        self._add("heading", text=text, anchor=anchor, badge=badge)
+
+    def text(self, text: str) -> None:
+        if text:
+            self._add("text", text=text)
+
+    def bullets(self, items: Iterable[str]) -> None:
+        if listed := list(items):
+            self._add("bullets", lines=listed)
+
+    def facts(self, facts: Mapping[str, str | None]) -> None:
+        """A row of headline values under their names. Those that are None are left out."""
+        if known := {name: value for name, value in facts.items() if value is not None}:
+            self._add("facts", facts=known)
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str | Cell]], *, title: str = "") -> None:
+        """Columns that hold only numbers are aligned right."""
+        cells = [[cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in row] for row in rows]
+        if cells:
+            numeric = [all(map(_is_figure, column)) for column in zip(*cells, strict=True)]
+            self._add("table", header=header, rows=cells, numeric=numeric, title=title)
+
+    def figure(self, figure: Figure, title: str = "", caption: str = "", *, half: bool = False) -> None:
+        """Two `half` figures in a row stand side by side."""
+        # In JSON, "<" occurs only within strings, where its escape cannot close the script element.
+        description = figure.to_json().replace("<", "\\u003c")
+        self._add("figure", description=description, title=title, caption=caption, half=half)
+
+    def html(self) -> str:
+        has_figures = any(block["kind"] == "figure" for block in self._blocks)
+        return _TEMPLATES.get_template("page.html").render(
+            page=self,
+            blocks=self._blocks,
+            plotly=get_plotlyjs() if has_figures else None,
+            release=version("swashplate"),
+        )
+
+    def save(self, path: PathLike) -> None:
+        with atomic_write(path) as draft:
+            draft.write_text(self.html(), encoding="utf-8", errors="replace")
+
+    def _add(self, kind: str, **content: Any) -> None:
+        self._blocks.append({"kind": kind, **content})
+
+
+def _is_figure(cell: Cell) -> bool:
+    digits = cell.text.lstrip("+-–<>")
+    return not digits or (digits[0].isdigit() and sum(map(str.isalpha, digits)) <= 2)
