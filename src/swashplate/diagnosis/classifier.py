@@ -14,6 +14,7 @@ from swashplate.diagnosis.methods import method_named
 from swashplate.diagnosis.methods.method import Expert, Lesson
 from swashplate.diagnosis.recipe import Features, Recipe
 from swashplate.diagnosis.splits import Split
+from swashplate.diagnosis.views.orders import ENVELOPE_ORDERS, WHITENED_ORDERS
 from swashplate.learn.state_space import Codes, Floats
 from swashplate.parallel import map_work
 
@@ -85,7 +86,7 @@ def fit_classifier(recipe: Recipe, examples: Examples, seed: int) -> Training:
     familiarity, remoteness = (dict(zip(watching, part, strict=True)) for part in zip(*watched, strict=True))
     held_out = Opinions(scores, remoteness)
     line_views = [view.name for view in recipe.views.voting if view.order_edges]
-    weakest = _weakest_fault(examples, line_views)
+    lineless = _lineless_faults(examples) if line_views else []
 
     def fit_bench(chosen: NDArray[np.bool_]) -> Bench:
         def judge(opinions: Opinions) -> Judge:
@@ -93,7 +94,7 @@ def fit_classifier(recipe: Recipe, examples: Examples, seed: int) -> Training:
 
         if not line_views:
             return Bench(judge(held_out))
-        return seat_bench(judge(held_out), judge(held_out.without(line_views)), weakest_fault=weakest)
+        return seat_bench(judge(held_out), judge(held_out.without(line_views)), lineless=lineless)
 
     return Training(Classifier(experts, familiarity, fit_bench(split.folds >= 0)), split, held_out, fit_bench)
 
@@ -105,13 +106,14 @@ def _learn(task: tuple[str, Lesson, Floats]) -> Any:
     return expert.scores(test) if len(test) else expert
 
 
-def _weakest_fault(examples: Examples, line_views: list[str]) -> int | None:
-    """The state with the weakest lines, unless it is healthy, which is rightly known by having none."""
-    if not line_views:
-        return None
-    heights = [
-        sum(np.square(examples.features[view][examples.codes == code].mean(0)).sum() for view in line_views)
-        for code in range(len(examples.states))
-    ]
-    weakest = int(np.argmin(heights))
-    return None if examples.states[weakest] == examples.healthy else weakest
+def _lineless_faults(examples: Examples) -> list[int]:
+    """Faults with far weaker envelope lines than another state. Healthy is rightly known by having none."""
+    envelopes = [examples.features[view.name] for view in (ENVELOPE_ORDERS, WHITENED_ORDERS)]
+    heights = np.array(
+        [
+            sum(np.square(X[examples.codes == code].mean(0)).sum() for X in envelopes)
+            for code in range(len(examples.states))
+        ]
+    )
+    is_weak = heights < min(1.5 * heights.min(), heights.max() / 2)
+    return [code for code in np.flatnonzero(is_weak).tolist() if examples.states[code] != examples.healthy]

@@ -57,7 +57,7 @@ def diagnose(model: "Model", source: Source, elements: int | None, **reading: Un
     if status == "diagnosed":
         reason = reasons.diagnosed(state, rival, views, lines if state != model.healthy else ())
     elif status == "unsure":
-        lineless = best == model.classifier.bench.lineless
+        lineless = best in model.classifier.bench.lineless
         reason = reasons.unsure(
             ranked, float(judge.thresholds[best]), lacks_speed=lacks_speed, lineless=lineless
         )

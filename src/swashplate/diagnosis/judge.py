@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from swashplate.learn.calibration import NEVER, Calibration, answer_thresholds, calibrate
 from swashplate.learn.state_space import Codes, Floats
 
-_CLEAR_LEAD = 2.0
+_RELIABLE = 0.9
 _EDGE_QUANTILE = 0.9
 _EDGE_MARGIN = 1.45  # the next condition may lie further out than any held-out one did
 
@@ -48,13 +48,14 @@ class Assessment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    """`voters` names the view of each classifier that `calibration` weights."""
+    """`voters` names the view of each classifier that `calibration` weights; `accuracy` is held out."""
 
     voters: Sequence[str]
     watchers: Sequence[str]
     calibration: Calibration
     thresholds: Floats
     farthest: float
+    accuracy: float
 
     def assess(self, opinions: Opinions) -> Assessment:
         probabilities = self.calibration.probabilities(self._scores(opinions))
@@ -82,39 +83,39 @@ def fit_judge(held_out: Opinions, codes: Codes, recordings: int) -> Judge:
     voters = [view for view, scores in held_out.scores.items() for _ in range(scores.shape[1])]
     scores = np.concatenate(list(held_out.scores.values()), axis=1)
     calibration = calibrate(scores, codes, independent=recordings)
-    thresholds = answer_thresholds(calibration.probabilities(scores), codes)
+    probabilities = calibration.probabilities(scores)
+    thresholds = answer_thresholds(probabilities, codes)
+    accuracy = float(np.count_nonzero(probabilities.argmax(1) == codes) / max(1, len(codes)))
     own = np.mean(list(held_out.remoteness.values()), axis=0)[np.arange(len(codes)), codes]
     farthest = _EDGE_MARGIN * float(np.quantile(own, _EDGE_QUANTILE)) if len(own) else 1.0
-    return Judge(voters, list(held_out.remoteness), calibration, thresholds, farthest)
+    return Judge(voters, list(held_out.remoteness), calibration, thresholds, farthest, accuracy)
 
 
 @dataclass(frozen=True, eq=False)
 class Bench:
     """One judge with every view, and one without the views of lines, for recordings without a speed.
 
-    `lineless` is a fault that is never named, because it is known only by showing no lines.
+    `lineless` faults are never named, because they are known only by showing no lines.
     """
 
     judge: Judge
     without_lines: Judge | None = None
-    lineless: int | None = None
+    lineless: Sequence[int] = ()
 
     def judge_for(self, lacks_speed: bool) -> Judge:
         return self.without_lines if lacks_speed and self.without_lines else self.judge
 
 
-def seat_bench(judge: Judge, without_lines: Judge, *, weakest_fault: int | None) -> Bench:
-    """Where the views of lines clearly lead the vote, they set two limits.
+def seat_bench(judge: Judge, without_lines: Judge, *, lineless: Sequence[int]) -> Bench:
+    """Where a view of lines leads the vote and the other views do not hold up alone, two limits apply.
 
-    The others alone name nothing. And if a fault, not the healthy state, has the weakest lines, it is
-    not named either: any slight or new fault would look the same.
+    The others alone name nothing. And faults that show no lines are not named either, since any slight
+    or new fault would look the same.
     """
     shares = judge.shares
-    if max(shares.values()) < _CLEAR_LEAD * max(shares[view] for view in without_lines.voters):
+    if without_lines.accuracy >= _RELIABLE or max(shares, key=shares.__getitem__) in without_lines.voters:
         return Bench(judge, without_lines)
-    is_weakest = np.arange(len(judge.thresholds)) == weakest_fault
-    return Bench(
-        replace(judge, thresholds=np.where(is_weakest, NEVER, judge.thresholds)),
-        replace(without_lines, thresholds=np.full_like(judge.thresholds, NEVER)),
-        weakest_fault,
-    )
+    thresholds = judge.thresholds.copy()
+    thresholds[list(lineless)] = NEVER
+    silent = replace(without_lines, thresholds=np.full_like(thresholds, NEVER))
+    return Bench(replace(judge, thresholds=thresholds), silent, lineless)

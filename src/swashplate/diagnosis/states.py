@@ -6,7 +6,6 @@ from contextlib import suppress
 from swashplate import io
 from swashplate.errors import SwashplateError
 
-_HEALTHY_NAMES = ("healthy", "normal")
 MOST_STATES = 100
 
 
@@ -27,7 +26,7 @@ def arrange_states(
         )
     if healthy is None:
         healthy = next(
-            (state for name in _HEALTHY_NAMES for state in found if io.name_key(state) == name), None
+            (state for name in io.HEALTHY_NAMES for state in found if io.name_key(state) == name), None
         )
     else:
         healthy = _state_named(healthy, found, "--healthy")

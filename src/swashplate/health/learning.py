@@ -12,7 +12,7 @@ from typing import Unpack
 import numpy as np
 from scipy.fft import prev_fast_len
 
-from swashplate import intake
+from swashplate import intake, io
 from swashplate.errors import SwashplateError
 from swashplate.health.baselines import Baseline, PumpBaseline, RegimeBaseline
 from swashplate.health.gauge import Gauge, Levels
@@ -96,7 +96,7 @@ def baseline(
 
 def _healthy_only(entries: list[Entry], healthy: str | None) -> tuple[list[Entry], _LeftOut]:
     states = list(dict.fromkeys(entry.label for entry in entries if entry.label))
-    wanted = {name_key(healthy)} if healthy else {"healthy", "normal"}
+    wanted = {name_key(healthy)} if healthy else set(io.HEALTHY_NAMES)
     chosen = {state for state in states if name_key(state) in wanted}
     if not chosen and (healthy or len(states) > 1):
         raise SwashplateError(

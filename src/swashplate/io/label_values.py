@@ -16,6 +16,8 @@ _EXCEL_DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _EXCEL_DAYS = (36_526, 73_050)  # 2000 to 2099
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 
+HEALTHY_NAMES = ("healthy", "normal")
+
 
 def name_key(name: str) -> str:
     """The same for names that differ only in case or spacing. Numbers stay apart: 1_12 is not 11_2."""
