@@ -5,10 +5,12 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
+from math import inf
 
 from swashplate.io.dates import is_stamp
 from swashplate.io.request import Refusal
+
+Row = list[str]
 
 SPACES = " "
 """As a separator, any run of spaces and tabs."""
@@ -22,6 +24,7 @@ NO_VALUE = (
 _NO_VALUE = re.compile(NO_VALUE)
 _NUMBER = re.compile(r"[-+−]? ?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eEdD][-+−]?[0-9]+)?")
 _GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:[.,'’ \xa0\u202f][0-9]{3})+(?:[.,][0-9]+)?")
+_UNSPLIT = re.compile(r'\d"?[,;|\t]|[,;|\t] *"?[-+]?\d|\d +[-+]?\.?\d')
 _SEPARATOR_LINE = re.compile(r'(?i)"?sep=(.)"?[,;\t]*')
 
 
@@ -31,7 +34,7 @@ def decode(data: bytes, encoding: str | None, *, also: Sequence[str] = ()) -> tu
         from charset_normalizer import from_bytes
 
         usual = ["utf_8", "utf_16", "cp1252", *also]
-        best = from_bytes(data, cp_isolation=usual, threshold=1, preemptive_behaviour=False).best()
+        best = from_bytes(data, cp_isolation=usual, threshold=inf, preemptive_behaviour=False).best()
         if best is None:
             raise Refusal("is not text in UTF-8, UTF-16 or cp1252. If it is text, name its --encoding.")
         encoding = best.encoding
@@ -57,8 +60,16 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
-def kind_of(cell: str) -> str:
-    """`n` for a number or a mark for a missing one, `d` for a date or clock reading, `t` for text, else a space."""
+def shape_of(cells: Sequence[str]) -> str:
+    """A letter for each cell: `n` a number or a missing one, `d` a date or clock reading, `t` text.
+
+    >>> shape_of(["10:00:01", "", "1,5", "NaN", "ok", ""])
+    'd nnt'
+    """
+    return "".join(map(_kind, cells)).rstrip()
+
+
+def _kind(cell: str) -> str:
     if not cell:
         return " "
     if _NUMBER.fullmatch(cell) or _NO_VALUE.match(cell):
@@ -69,22 +80,19 @@ def kind_of(cell: str) -> str:
 
 
 def number_separator(lines: Sequence[str]) -> str:
-    """The separator under which most of these lines' cells are numbers or times."""
+    """The separator that parts the numbers in these lines and leaves no other between them."""
     filled = [line[:2000] for line in lines if line.strip()]
-    middle = len(filled) // 2
-    sample = filled[middle : middle + 8] + filled[-8:]
+    sample = filled[len(filled) // 2 :][:8] + filled[-8:]
 
-    def score(separator: str) -> float:
-        rows = ([kind_of(cell) for cell in split_line(line, separator) if cell] for line in sample)
-        return round(fmean([1 - kinds.count("t") / len(kinds) for kinds in rows if kinds] or [0]), 6)
+    def score(separator: str) -> tuple[int, bool]:
+        cells = [cell for line in sample for cell in split_line(line, separator) if cell]
+        texts = [cell for cell in cells if _kind(cell) == "t"]
+        return -sum(bool(_UNSPLIT.search(cell)) for cell in texts), len(texts) < len(cells)
 
     present = [
-        mark for mark in "\t;,| " if 2 * sum(mark in line.strip(" ") for line in sample) >= len(sample) > 0
+        mark for mark in "\t;,| " if 2 * sum(mark in line.strip(" ") for line in sample) >= len(sample)
     ]
-    if len(present) == 1 and present != [SPACES]:
-        best = present[0]
-    else:
-        best = max([*present, "\t"], key=score)
+    best = present[0] if len(present) == 1 and present != [SPACES] else max([*present, "\t"], key=score)
     return "\t" if best == "," and _is_one_column(filled, sample) else best
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate.io.columns import Batch, Roles, Table
-from swashplate.io.dates import epoch_unit, moment
+from swashplate.io.dates import date_readings, epoch_unit, moment
 from swashplate.io.headings import seconds_in
 from swashplate.io.request import Refusal, Request
 from swashplate.io.timing import Rows, Timing, measure_timing, tidy_rate
@@ -206,7 +206,10 @@ class Clock:
         columns = self._first.columns
         if any(columns[index].dtype.kind == "M" for index in axis.parts):
             return moment(date.fromordinal(719_163 + int(axis.origin // _DAY_S)), axis.origin % _DAY_S)
-        unit = epoch_unit(axis.origin)
+        if parts := [str(int(columns[index][0])) for index, unit in axis.parts.items() if unit == 0]:
+            days = set(date_readings("/".join(parts)).values())
+            return moment(days.pop(), axis.origin) if len(days) == 1 else None
+        unit = epoch_unit(axis.origin) if columns[min(axis.parts)].dtype.kind != "m" else None
         return (
             datetime.fromtimestamp(axis.origin * unit, UTC)
             if unit and unit == self._stated_unit(axis)

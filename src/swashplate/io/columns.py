@@ -156,7 +156,7 @@ def _is_time(heading: Heading, column: NDArray[Any]) -> bool:
 
 
 def _is_counter(heading: Heading, column: NDArray[Any], position: int) -> bool:
-    if not _is_whole(column):
+    if heading.says_frequency or not _is_whole(column):
         return False
     steps = _steps(column)
     if heading.says_counter:
@@ -210,7 +210,7 @@ def _split_clocks(
         for clock in [*fractions, whole]:
             seconds = sum(probe[index] * np.float64(unit) for index, unit in clock.items())
             if _rises_evenly(np.unwrap(seconds, period=86_400)) or (named and clock is whole):
-                dated = any(within(index, 1980, 2100) for index in range(hour - 3, hour)) and hour >= 3
+                dated = hour >= 3 and (within(hour - 3, 1980, 2100) or within(hour - 1, 1980, 2100))
                 return [clock | dict.fromkeys(range(hour - 3, hour) if dated else (), 0.0)]
     return []
 
@@ -233,6 +233,7 @@ def _unnamed_clock(
     table: Table, probe: Sequence[NDArray[Any]], free: list[int]
 ) -> list[dict[int, float | None]]:
     """A column that rises evenly is an axis, whatever it is called."""
+    clocks: list[dict[int, float | None]] = []
     for index in free:
         heading, column = table.headings[index], probe[index]
         leads = index == free[0] and len(column) >= _FEW_ROWS
@@ -244,13 +245,13 @@ def _unnamed_clock(
                     f"it steps through {heading.name} in {heading.unit} (if that is a signal, give --time-column none)"
                 )
             if heading.says_nothing or not heading.unit:
-                return [{index: None}]
+                clocks.append({index: None})
         elif leads and heading.says_nothing and len(column) >= 100 and (_steps(column) > 0).mean() > 0.98:
             raise Refusal(
                 "has a first column that rises in uneven steps, as in a sweep. "
                 "Give --time-column 1 if it is time, or --time-column none if it is a signal."
             )
-    return []
+    return clocks if len(clocks) < len(free) else clocks[:1]
 
 
 def _spectra(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from typing import IO, Any, BinaryIO
 
-from swashplate.io.cells import decode, kind_of, lines_of, number_separator, split_line
+from swashplate.io.cells import decode, lines_of, number_separator, shape_of, split_line
 from swashplate.io.columns import Table
 from swashplate.io.facts import Note, read_facts
 from swashplate.io.grid import find_grid
@@ -92,7 +92,7 @@ def _rows_into_columns(
     if len(lines) > _MOST_ROWS_ACROSS:
         request.check_size(len(lines), max(len(split_line(lines[-1], separator)), MOST_CHANNELS + 1))
     rows = [split_line(line, separator) for line in lines]
-    preamble = ["\t".join(row) for row in rows if len(row) <= MOST_CHANNELS and "t" in map(kind_of, row)]
+    preamble = ["\t".join(row) for row in rows if len(row) <= MOST_CHANNELS and "t" in shape_of(row)]
     long = [row for row in rows if len(row) > MOST_CHANNELS]
     if not long or len(long) > MOST_CHANNELS:
         raise Refusal("holds no table of numbers. Check that it is a recording.")

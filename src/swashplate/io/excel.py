@@ -1,6 +1,7 @@
 """Workbooks. A sheet is read as the text it would be saved as."""
 
 import io
+import logging
 import re
 import zipfile
 from collections.abc import Iterator
@@ -19,6 +20,9 @@ from swashplate.recording import Recording
 _MOST_BYTES = 500 * 10**6
 _MOST_CELLS = 20_000_000
 _MOST_NOTE_ROWS = 100
+
+for _library in ("fastexcel", "calamine"):  # their remarks on themes and types concern no sample
+    logging.getLogger(_library).setLevel(logging.ERROR)
 
 
 def read(request: Request) -> Iterator[Recording]:

@@ -79,17 +79,17 @@ def _matlab_text(dataset: h5py.Dataset) -> str:
 
 
 def _values(dataset: h5py.Dataset, index: tuple[slice, ...]) -> NDArray[Any]:
-    if index and not any(part.start for part in index):
+    if not any(part.start for part in index) and dataset.size > 1:
         _check_written(dataset)
     values = dataset[index]
-    if dataset.dtype.kind in "iu":
-        gain, offset = (
-            next((dataset.attrs[key] for key in keys if key in dataset.attrs), None)
-            for keys in (_GAINS, _OFFSETS)
-        )
-        if gain is not None:
-            return values * np.float64(np.ravel(gain)[0]) + np.ravel(0 if offset is None else offset)[0]
+    if dataset.dtype.kind in "iu" and (gain := _attribute(dataset, _GAINS)):
+        return values * gain + _attribute(dataset, _OFFSETS)
     return values
+
+
+def _attribute(dataset: h5py.Dataset, keys: tuple[str, ...]) -> float:
+    found = (owner.attrs[key] for owner in (dataset, dataset.parent) for key in keys if key in owner.attrs)
+    return float(np.ravel(next(found, 0))[0])
 
 
 def _check_written(dataset: h5py.Dataset) -> None:

@@ -1,10 +1,12 @@
 """MATLAB files up to version 7. Version 7.3 is HDF5."""
 
+import io
 import struct
 import warnings
 import zlib
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from math import prod
+from typing import Any
 
 import numpy as np
 from scipy.io.matlab import MatlabObject, MatlabOpaque, loadmat
@@ -15,17 +17,18 @@ from swashplate.io.request import Refusal, Request, check_unpacked
 from swashplate.recording import Recording
 
 _HEADER_BYTES = 128
-_COMPRESSED = 15
+_MATRIX, _COMPRESSED = 14, 15
+_VALUE_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
+_CLASSES_OF_MATRICES, _CLASSES_OF_VALUES, _SPARSE = range(1, 4), range(4, 16), 5
+_COMPLEX = 1 << 11
 
 # Silencing them for one call only would not be safe among threads.
 warnings.filterwarnings("ignore", module=r"scipy\.io\.matlab")
 
 
 def read(request: Request) -> Iterator[Recording]:
-    with request.path.open("rb") as file:
-        _check_size(file, request.path.stat().st_size)
-        file.seek(0)
-        variables = loadmat(file, simplify_cells=True)
+    check_unpacked(request.path.stat().st_size)
+    variables = loadmat(_unpacked(request.path.read_bytes()), simplify_cells=True)
     contents = Contents()
     for name, value in variables.items():
         if not name.startswith("__"):
@@ -52,20 +55,65 @@ def _add(contents: Contents, place: Place, value: Any) -> None:
         contents.add(place, np.asarray(value))
 
 
-def _check_size(file: BinaryIO, size: int) -> None:
-    """Each variable's tag gives its length; that of a compressed one is in its first bytes."""
-    check_unpacked(size)
-    order = {b"IM": "<", b"MI": ">"}.get(file.read(_HEADER_BYTES)[-2:])
-    position, unpacked = _HEADER_BYTES, 0
-    while order and position + 8 <= size:
-        file.seek(position)
-        kind, length = struct.unpack(f"{order}II", file.read(8))
-        position += 8 + length
-        if position > size:
-            raise Refusal(
-                f"is cut short: it holds {size:,} of at least {position:,} bytes. Copy or save it again."
-            )
+def _unpacked(data: bytes) -> io.BytesIO:
+    """Unpack and check every variable first, because SciPy's reader can crash on a damaged one."""
+    order = {b"IM": "<", b"MI": ">"}.get(data[_HEADER_BYTES - 2 : _HEADER_BYTES])
+    if not order:
+        return io.BytesIO(data)  # version 4 has no such header
+    variables = list(_elements(memoryview(data)[_HEADER_BYTES:], order))
+    sizes = [
+        struct.unpack(f"{order}II", zlib.decompressobj().decompress(body[:1024], 8))[1]
+        if kind == _COMPRESSED
+        else len(body)
+        for kind, body in variables
+    ]
+    check_unpacked(sum(sizes))
+    file = io.BytesIO()
+    file.write(data[:_HEADER_BYTES])
+    for (kind, body), size in zip(variables, sizes, strict=True):
         if kind == _COMPRESSED:
-            _, length = struct.unpack(f"{order}II", zlib.decompressobj().decompress(file.read(1024), 8))
-        unpacked += length
-    check_unpacked(unpacked)
+            stream = zlib.decompressobj()
+            kind, body = next(_elements(memoryview(stream.decompress(body, size + 16)), order))
+            if not stream.eof:
+                raise ValueError("a variable is longer than it says")
+        _check_matrix(body, order)
+        file.writelines([struct.pack(f"{order}II", kind, len(body)), body])
+    file.seek(0)
+    return file
+
+
+def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
+    """Each element starts with its type and length, which share four bytes if it is small."""
+    position = 0
+    while position + 8 <= len(data):
+        kind, length = struct.unpack_from(f"{order}II", data, position)
+        start, end = position + 8, position + 8 + length + (kind != _COMPRESSED) * (-length % 8)
+        if kind >> 16:
+            kind, length, start, end = kind & 0xFFFF, kind >> 16, position + 4, position + 8
+        if start + length > len(data):
+            raise Refusal(
+                f"is cut short or damaged: a variable holds {len(data) - start:,} of its {length:,} bytes. "
+                "Copy or save it again."
+            )
+        yield kind, data[start : start + length]
+        position = end
+
+
+def _check_matrix(body: memoryview, order: str) -> None:
+    """Flags, shape and name come first; then values, or the matrices of a cell array or struct."""
+    if not (parts := list(_elements(body, order))):
+        return
+    (flags,) = struct.unpack_from(f"{order}I", parts[0][1])
+    kinds, matrix_class = [kind for kind, _ in parts], flags & 0xFF
+    is_sound = len(parts[0][1]) == 8 and _VALUE_TYPES.issuperset(set(kinds) - {_MATRIX})
+    if matrix_class in _CLASSES_OF_VALUES:
+        count = 4 + bool(flags & _COMPLEX) + 2 * (matrix_class == _SPARSE)
+        is_sound &= len(parts) == count and _MATRIX not in kinds
+    elif matrix_class in _CLASSES_OF_MATRICES:
+        members = prod(np.frombuffer(parts[1][1], f"{order}i4").tolist())
+        is_sound &= members <= max(kinds.count(_MATRIX), 1)
+    if not is_sound:
+        raise ValueError("a variable's parts do not fit its class")
+    for kind, part in parts:
+        if kind == _MATRIX:
+            _check_matrix(part, order)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from swashplate.io.columns import Batch, Table
 from swashplate.io.dates import is_stamp
 from swashplate.io.facts import Note, read_facts
+from swashplate.io.grid import alternates
 from swashplate.io.headings import split_heading
 from swashplate.io.request import Refusal, Request, block_rows
 from swashplate.io.stamps import StampReader
@@ -53,7 +54,10 @@ def read(request: Request) -> Iterator[Recording]:
         chain(first, batches),
         replace(facts, unclear_date=next(filter(None, unclear), facts.unclear_date)),
         [head.columns.index(name) for name in readers],
-        any(map(_alternates, head.select(pl.selectors.string(include_categorical=True)))),
+        any(
+            alternates(cells.to_list())
+            for cells in head.select(pl.selectors.string(include_categorical=True))
+        ),
     )
     yield from table_blocks(table, request)
 
@@ -79,7 +83,3 @@ def _reader(column: pl.Series) -> Reader | None:
         if column.cast(pl.Float64, strict=False).count() == column.count():
             return lambda cells: cells.cast(pl.Float64, strict=False).to_numpy()
     return None
-
-
-def _alternates(cells: pl.Series) -> bool:
-    return cells.n_unique() < len(cells) / 2 < cells.rle().len()

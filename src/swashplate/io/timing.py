@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 Rows = NDArray[np.intp]
 
-_MANY_REPEATS = 10  # as many runs of equal stamps come from a coarse clock, not from a fault
+_MANY = 10  # as many like events come from the clock, not from a fault
+_MOST_PACKET_ROWS = 256
 _NEIGHBOURS = 16
 _NONE: Rows = np.empty(0, np.intp)
 
@@ -41,13 +42,19 @@ def measure_timing(stamps: NDArray[np.float64]) -> Timing:
         return Timing(None, jumps_back=ticks)
     repeats = np.flatnonzero(steps == 0) + 1
     tied = ticks[rows > 1]
-    coarse = len(tied) >= _MANY_REPEATS or len(repeats) > max(1, len(steps) / 3) or _is_regular(tied)
+    coarse = len(tied) >= _MANY or len(repeats) > max(1, len(steps) / 3) or _is_regular(tied)
     counted = spans > 0
     if coarse and len(ticks) > 1:
         counted[0] = False  # the recording began somewhere within the first tick
     holes = _holes(rows, spans, counted, ticks) if counted.any() else _NONE
+    if _are_packets(ticks[holes], spans[holes].sum() / spans[spans > 0].sum()) and not coarse:
+        starts = np.concatenate([[0], ticks[holes]])
+        return measure_timing(np.repeat(stamps[starts], np.diff(starts, append=len(stamps))))
     counted[holes] = False
-    if not coarse:
+    if coarse:  # after a hole, too, the first tick is not whole
+        counted[holes[holes < len(ticks) - 1] + 1] = False
+        holes = holes[np.diff(holes, prepend=-2) > 1]
+    else:
         counted &= rows == 1
     if not counted.any() or (coarse and len(ticks) == 1):
         return Timing(None, repeats=repeats)
@@ -78,15 +85,21 @@ def _holes(rows: Rows, spans: NDArray[np.float64], counted: NDArray[np.bool_], t
     if _is_regular(ticks[slight]):
         long &= ~slight
     candidates = np.flatnonzero(long)
-    # A late stamp is no hole if its neighbours make up for it.
-    ordinary = counted & (np.abs(excess) <= limit)
-    step = spans[ordinary].sum() / rows[ordinary].sum()
-    lateness = np.concatenate([[0.0], np.cumsum(np.where(counted, spans - rows * step, 0.0))])
-    near = np.arange(_NEIGHBOURS)
-    before = lateness.take(candidates[:, None] - near, mode="clip").max(axis=1)
+    if np.count_nonzero(counted & (spans < rows * usual / 3)) < _MANY or counted.sum() < 4 * _NEIGHBOURS:
+        return candidates
+    # Stamps taken on arrival are often late, which is no hole if the next ones make up for it.
+    elapsed, passed = (np.concatenate([[0], np.cumsum(values * counted)]) for values in (spans, rows))
+    reach = 2 * _NEIGHBOURS
+    step = np.nanmedian((elapsed[reach:] - elapsed[:-reach]) / (passed[reach:] - passed[:-reach]))
+    lateness, near = elapsed - passed * step, np.arange(_NEIGHBOURS)
+    before = lateness.take(candidates[:, None] - near, mode="clip").min(axis=1)
     after = lateness.take(candidates[:, None] + 1 + near, mode="clip").min(axis=1)
-    lasting = after - before > limit / 2
-    return candidates[lasting | (np.count_nonzero(excess < -limit) < _MANY_REPEATS)]
+    return candidates[after - before > limit]
+
+
+def _are_packets(holes: Rows, share_of_time: float) -> bool:
+    """Samples that arrive together get almost the same stamp, and the wait between them is no hole."""
+    return len(holes) >= _MANY and share_of_time > 0.8 and np.median(np.diff(holes)) <= _MOST_PACKET_ROWS
 
 
 def _is_regular(rows: Rows) -> bool:
