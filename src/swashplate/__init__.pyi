@@ -21,3 +21,4 @@ from .diagnosis.training import train as train
 from .diagnosis.verdict import Verdict as Verdict
 from .io.entry import Entry as Entry
 from .experiments.demo import demo as demo
+from .experiments.reproduce import reproduce as reproduce

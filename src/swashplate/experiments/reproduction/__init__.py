@@ -1,0 +1,1 @@
+"""Every experiment of the two papers, under their protocol and with whole recordings held out."""

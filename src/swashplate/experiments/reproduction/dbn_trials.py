@@ -1,0 +1,82 @@
+"""What one task of the second paper's experiments computes."""
+
+from collections.abc import Sequence
+from functools import partial
+from time import thread_time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.decomposition import PCA
+from sklearn.metrics import pairwise_distances_argmin
+
+from swashplate import dsp, features, learn
+from swashplate.errors import SwashplateError
+from swashplate.experiments.reproduction.protocols import Sides
+from swashplate.learn.state_space import Codes
+
+LAYERS = ("input", "first hidden layer", "second hidden layer")
+_MOST_POINTS = 900  # drawn of a layer
+
+
+def train_and_classify(
+    windows: NDArray, states: Codes, splits: list[Sides], /, **settings: Any
+) -> list[dict[str, Any]]:
+    return [_one_network(windows, states, sides, **settings) for sides in splits]
+
+
+def _one_network(
+    windows: NDArray,
+    states: Codes,
+    sides: Sides,
+    *,
+    width: int,
+    overlap: float,
+    curve: bool = False,
+    layers: bool = False,
+    shifts: Sequence[float] = (),
+    **settings: Any,
+) -> dict[str, Any]:
+    """Train and score. Also give the accuracy by epoch, the `layers`, or the accuracy at each speed shift."""
+    describe = partial(features.sliding_window_spectrum, width=width, overlap=overlap)
+    network, truth = learn.DBNClassifier(random_state=sides.seed, **settings), states[sides.test]
+    start = thread_time()
+    table = describe(windows)
+    watched = {"X_val": table[sides.test], "y_val": truth} if curve else {}
+    try:
+        network.fit(table[sides.train], states[sides.train], **watched)
+    except SwashplateError:  # a collapsed network is a result too: it gives every window one state
+        guess = 100 * np.mean(truth == np.bincount(states[sides.train]).argmax())
+        lengths = {"curve": network.epochs, "shifted": len(shifts), "separation": len(LAYERS)}
+        result = {"accuracy": guess, "collapsed": True} | {name: [guess] * n for name, n in lengths.items()}
+        return result | {"features": table.shape[1], "seconds": thread_time() - start}
+
+    def accuracy(rows: NDArray) -> float:
+        return 100 * float(np.mean(network.predict(rows) == truth))
+
+    result = {"accuracy": accuracy(table[sides.test]), "collapsed": False, "features": table.shape[1]}
+    result["seconds"] = thread_time() - start
+    result["curve"] = [100 * score for score in network.validation_scores_]
+    result["shifted"] = [accuracy(describe(at_other_speed(windows[sides.test], shift))) for shift in shifts]
+    return result | (_layer_components(network.activations(table), states, sides) if layers else {})
+
+
+def at_other_speed(windows: NDArray, shift: float) -> NDArray:
+    """The windows as if everything ran faster by the share `shift`. Missing last samples are mirrored."""
+    length = windows.shape[-1]
+    source = round(length * (1 + shift))
+    padded = np.pad(windows, ((0, 0), (0, max(0, source - length))), "reflect")
+    return dsp.resample(padded[:, :source], length)
+
+
+def _layer_components(layers: list[NDArray[np.float64]], states: Codes, sides: Sides) -> dict[str, Any]:
+    """Each layer's test windows in three components, and how many lie nearest to their own state's centre."""
+    separation, points = [], []
+    shown = sides.test[:: -(-len(sides.test) // _MOST_POINTS)]
+    for layer in layers:
+        placed = PCA(3, svd_solver="covariance_eigh").fit(layer[sides.seen]).transform(layer)
+        centres = [placed[sides.train][states[sides.train] == code].mean(0) for code in np.unique(states)]
+        nearest = pairwise_distances_argmin(placed[sides.test], centres)
+        separation.append(100 * np.mean(nearest == states[sides.test]))
+        points.append(placed[shown].round(3).tolist())
+    return {"separation": separation, "points": points, "states": states[shown].tolist()}
