@@ -144,8 +144,9 @@ EXPORTS = {
         {"name": "1", "unit": "Volt"},
     ),
     "scope with keyed preamble": (
-        "Record Length,Analog:600\nSample Interval,CH1:1.0E-03\nVertical Units,CH1:V,CH2:V\nVertical Scale,CH1:1.00,CH2:2.00\nHorizontal Units,s\nHorizontal Scale,0.05\nModel Number,S1\nSource,CH1,CH2\nSecond,Value,Value\n"
-        + rows("{t},{x},{y}"),
+        "Record Length,Analog:600\nSample Interval,CH1:1.0E-03\nVertical Units,CH1:V,CH2:V\n"
+        "Vertical Scale,CH1:1.00,CH2:2.00\nHorizontal Units,s\nHorizontal Scale,0.05\nModel Number,S1\n"
+        "Source,CH1,CH2\nSecond,Value,Value\n" + rows("{t},{x},{y}"),
         2,
         1000,
         {"unit": "V"},
@@ -185,15 +186,15 @@ EXPORTS = {
         {},
     ),
     "scope with a table of settings": (
-        "Model,M54\nFirmware Version,1.2.10\n\nWaveform Type,ANALOG\nHorizontal Units,s\nSample Interval,1e-03\nRecord Length,600\nVertical Units,V\n,\nLabel,\nTIME,CH1\n"
-        + rows("{t},{x}"),
+        "Model,M54\nFirmware Version,1.2.10\n\nWaveform Type,ANALOG\nHorizontal Units,s\n"
+        "Sample Interval,1e-03\nRecord Length,600\nVertical Units,V\n,\nLabel,\nTIME,CH1\n" + rows("{t},{x}"),
         1,
         1000,
         {"name": "CH1", "unit": "V", "time": None},
     ),
     "scope with segments": (
-        "W9000,1234,Waveform\nSegments,1,SegmentSize,600\nSegment,TrigTime,TimeSinceSegment1\n#1,25-Mar-2024 10:00:00,0\nTime,Ampl\n"
-        + rows("{t},{x}"),
+        "W9000,1234,Waveform\nSegments,1,SegmentSize,600\nSegment,TrigTime,TimeSinceSegment1\n"
+        "#1,25-Mar-2024 10:00:00,0\nTime,Ampl\n" + rows("{t},{x}"),
         1,
         1000,
         {"name": "Ampl", "time": START},
@@ -223,28 +224,33 @@ EXPORTS = {
         {"name": "C1", "unit": "V"},
     ),
     "USB scope": (
-        "#Acquisition\n#Date Time: 2024-03-25 10:00:00.000\n#Sample rate: 1000Hz\n#Samples: 600\n#Channel 1: Range: 500 mV/div Offset: 0 V\n\nChannel 1 (V),Channel 2 (V)\n"
-        + rows("{x},{y}"),
+        "#Acquisition\n#Date Time: 2024-03-25 10:00:00.000\n#Sample rate: 1000Hz\n#Samples: 600\n"
+        "#Channel 1: Range: 500 mV/div Offset: 0 V\n\nChannel 1 (V),Channel 2 (V)\n" + rows("{x},{y}"),
         2,
         1000,
         {"time": START},
     ),
     "recorder with labelled rows": (
-        '"Header Size",11\n"Model Name","R850"\n"TraceName","CH1","CH2"\n"BlockSize",600,600\n"Date","2024/03/25","2024/03/25"\n"Time","10:00:00.00","10:00:00.00"\n"VUnit","V  ","V  "\n"SampleRate",1000.0,1000.0\n"HResolution",1.0E-03,1.0E-03\n"HOffset",0.0,0.0\n"HUnit","s","s"\n\n'
-        + rows(",{x:E},{y:E}"),
+        '"Header Size",11\n"Model Name","R850"\n"TraceName","CH1","CH2"\n"BlockSize",600,600\n'
+        '"Date","2024/03/25","2024/03/25"\n"Time","10:00:00.00","10:00:00.00"\n"VUnit","V  ","V  "\n'
+        '"SampleRate",1000.0,1000.0\n"HResolution",1.0E-03,1.0E-03\n"HOffset",0.0,0.0\n"HUnit","s","s"\n'
+        "\n" + rows(",{x:E},{y:E}"),
         2,
         1000,
         {"name": "CH1", "unit": "V", "time": START},
     ),
     "recorder with a trigger time": (
-        '"File name","A1.CSV","V 1.00"\n"Trigger Time","\'24-03-25 10:00:00"\n"CH","CH1-1","CH1-2"\n"Mode","Voltage","Voltage"\n"Ratio","1.0E+00","1.0E+00"\n"Time","CH1-1[V]","CH1-2[V]",\n'
+        '"File name","A1.CSV","V 1.00"\n"Trigger Time","\'24-03-25 10:00:00"\n"CH","CH1-1","CH1-2"\n'
+        '"Mode","Voltage","Voltage"\n"Ratio","1.0E+00","1.0E+00"\n"Time","CH1-1[V]","CH1-2[V]",\n'
         + rows("{t:+.9E},{x:+.5E},{y:+.5E},"),
         2,
         1000,
         {"name": "CH1-1", "unit": "V"},
     ),
     "logger with a column of milliseconds": (
-        'Model,G240\nSampling interval,1ms\nTotal data points,600\nAmp settings\nCH,Signal name,Input,Range,Span,,\nCH1,"CH 1",DC,1V,1.0,-1.0,V\nData\nNumber,Date&Time,ms,CH1,CH2,Alarm1-10,AlarmOut\nNO.,Time,ms,"V","V",A1234567890,A1234\n'
+        "Model,G240\nSampling interval,1ms\nTotal data points,600\nAmp settings\n"
+        'CH,Signal name,Input,Range,Span,,\nCH1,"CH 1",DC,1V,1.0,-1.0,V\nData\n'
+        'Number,Date&Time,ms,CH1,CH2,Alarm1-10,AlarmOut\nNO.,Time,ms,"V","V",A1234567890,A1234\n'
         + rows(
             lambda i, n, x, y, **_: f"{n},2024/03/25 10:00:00,{i},{x:+},{y:+},LLLL,LLLL".replace("+", "+ ")
         ),
@@ -253,9 +259,9 @@ EXPORTS = {
         {"name": "CH1", "unit": "V", "time": START},
     ),
     "logger with commented headings": (
-        ";Title, logger\n;Version, 1409, Build date, Jan  6 2016,  SN:C42\n;Start_time, 2024-03-25, 10:00:00.000\n;SampleRate, 1000,Hz\n;Deadband, 0, counts\n;Headers, time,Ax,Ay,Az\n"
-        + rows("{t},{x},{y},{z}")
-        + ";shutdown: switched off\n",
+        ";Title, logger\n;Version, 1409, Build date, Jan  6 2016,  SN:C42\n"
+        ";Start_time, 2024-03-25, 10:00:00.000\n;SampleRate, 1000,Hz\n;Deadband, 0, counts\n"
+        ";Headers, time,Ax,Ay,Az\n" + rows("{t},{x},{y},{z}") + ";shutdown: switched off\n",
         3,
         1000,
         {"name": "Ax", "time": START},
@@ -276,14 +282,18 @@ EXPORTS = {
         {"name": "Acceleration X", "time": START},
     ),
     "measuring software": (
-        "Data info\nFile name: C:\\a.dxd\nStart time: 3/25/2024 10:00:00.000\nNumber of channels: 2\nSample rate: 1000\nStore type: always fast\n\nEvents\nEvent type\tEvent\tTime\tComment\n1\tstoring started\t0.00000\t\n2\tstoring stopped\t0.6\t\n\nData1\nTime (s)\tAI 1 (m/s2)\tAI 2 (m/s2)\n"
-        + rows("{t}\t{x}\t{y}"),
+        "Data info\nFile name: C:\\a.dxd\nStart time: 3/25/2024 10:00:00.000\nNumber of channels: 2\n"
+        "Sample rate: 1000\nStore type: always fast\n\nEvents\nEvent type\tEvent\tTime\tComment\n"
+        "1\tstoring started\t0.00000\t\n2\tstoring stopped\t0.6\t\n\nData1\n"
+        "Time (s)\tAI 1 (m/s2)\tAI 2 (m/s2)\n" + rows("{t}\t{x}\t{y}"),
         2,
         1000,
         {"name": "AI 1", "unit": "m/s2", "time": START},
     ),
     "analyser whose settings speak of frequency": (
-        "Title:\tball_20_0\nParameters:\t[Frequency Limit]\nDAQ Settings:\t\nFrequency Limit\t2000\nSpectral Lines\t1600\nNumber of Blocks\t256\nTotal Data Rows\t600\nChannels:\t\nLegend\tChannel1\tChannel2\tChannel3\t\nOn/Off\tON\tON\tON\t\nVolts/Unit\t1\t1\t1\t\n\nData\n"
+        "Title:\tball_20_0\nParameters:\t[Frequency Limit]\nDAQ Settings:\t\nFrequency Limit\t2000\n"
+        "Spectral Lines\t1600\nNumber of Blocks\t256\nTotal Data Rows\t600\nChannels:\t\n"
+        "Legend\tChannel1\tChannel2\tChannel3\t\nOn/Off\tON\tON\tON\t\nVolts/Unit\t1\t1\t1\t\n\nData\n"
         + rows("{x}\t{y}\t{z}\t"),
         3,
         None,
@@ -338,6 +348,8 @@ EXPORTS = {
         1000,
         {},
     ),
+    "total below dates": ("time,x\n" + rows("2024-03-25 10:00:0{t:.3f},{x}") + "Total,3.5\n", 1, 1000, {}),
+    "means without a label": ("time,x,y\n" + rows("{t},{x},{y}") + "\n,0.01,0.02\n,1.01,0.98\n", 2, 1000, {}),
     "summary beside and below": (
         "time,x,,RMS\n" + rows("{t},{x},,").replace(",,\n", ",,0.98\n", 1) + "\nMean,0.01,,\nEnd of data\n",
         1,
@@ -396,6 +408,9 @@ REFUSED = {
     ),
     "commas in two roles": ("x,y\n" + commas(rows("{x:.4f};{y:.4f}")).replace(";", ","), "semicolons"),
     "units in cells": ("x,y\n" + rows("{x} g,{y} g"), "no rows of numbers"),
+    "units in the cells of one column": ("x,y\n" + rows("{x},{y} g"), "units within its cells"),
+    "negatives in brackets": ("x,y\n(0.5),(0.5)\n" + rows("{x},{y}"), "row 2"),
+    "a word in the first sample": ("t,x\nabout 0,0.5\n" + rows("{t},{x}"), "row 2"),
     "a stack of recordings": ((",".join(["0.5"] * 300) + "\n") * 100, "side by side"),
     "headings alone": ("time,x\n", "no rows of numbers"),
     "prose": ("Pump 3 was noisy.\nCheck it on Monday.\n", "no rows of numbers"),

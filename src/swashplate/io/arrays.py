@@ -155,7 +155,8 @@ def _choose(
         rivals = [found for found in sets if 2 * found[0].array.length > sets[0][0].array.length]
     if len(rivals) > 1:
         raise Refusal(
-            f"holds signals that are not one recording. Choose one set with --channels, from: {_titles(rivals)}."
+            "holds signals that are not one recording. "
+            f"Choose one set with --channels, from: {_titles(rivals)}."
         )
     if not wanted and sum(series.array.width > 1 and not series.headings[0].name for series in sets[0]) > 1:
         raise Refusal(f"holds several tables of signals. Choose with --channels, from: {_titles(sets[:1])}.")

@@ -24,8 +24,9 @@ def apply_options(
         recording = replace(recording, sample_rate_hz=rate)
     elif rate and stated and not isclose(rate, stated, rel_tol=0.01):
         raise SwashplateError(
-            f"{recording.name} states a sample rate of {stated:g} Hz, but --sample-rate is {rate:g}. Leave that "
-            "option out or, if the file is wrong, give the rate in the label table's `sample_rate_hz` column."
+            f"{recording.name} states a sample rate of {stated:g} Hz, but --sample-rate is {rate:g}. "
+            "Leave that option out or, if the file is wrong, give the rate in the label table's "
+            "`sample_rate_hz` column."
         )
     if wanted := wanted_channels(options):
         rows = find_channels(recording, wanted)

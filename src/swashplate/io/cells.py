@@ -24,6 +24,7 @@ NO_VALUE = (
 _NO_VALUE = re.compile(NO_VALUE)
 _NUMBER = re.compile(r"[-+−]? ?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eEdD][-+−]?[0-9]+)?")
 _GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:[.,'’ \xa0\u202f][0-9]{3})+(?:[.,][0-9]+)?")
+_ACCOUNTED = re.compile(r"\(\d+[.,]\d+\)|\d+[.,]\d+-")  # not read, but to be reported as a number is
 _UNSPLIT = re.compile(r'\d"?[,;|\t]|[,;|\t] *"?[-+]?\d|\d +[-+]?\.?\d')
 _SEPARATOR_LINE = re.compile(r'(?i)"?sep=(.)"?[,;\t]*')
 
@@ -76,7 +77,7 @@ def _kind(cell: str) -> str:
         return "n"
     if is_stamp(cell):
         return "d"
-    return "n" if _GROUPED.fullmatch(cell) else "t"
+    return "n" if _GROUPED.fullmatch(cell) or _ACCOUNTED.fullmatch(cell) else "t"
 
 
 def number_separator(lines: Sequence[str]) -> str:

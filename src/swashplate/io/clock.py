@@ -12,6 +12,7 @@ from swashplate.io.columns import Batch, Roles, Table
 from swashplate.io.dates import date_readings, epoch_unit, moment
 from swashplate.io.headings import seconds_in
 from swashplate.io.request import Refusal, Request
+from swashplate.io.time_columns import ClockParts
 from swashplate.io.timing import Rows, Timing, measure_timing, tidy_rate
 from swashplate.recording import Problem
 
@@ -24,7 +25,7 @@ _SPREADSHEET_DAYS, _MATLAB_DAYS = (36_526, 51_500), (730_486, 745_500)  # 2000 t
 class _Axis:
     """A clock's columns as one number, counted from the first row so that no digit is lost."""
 
-    def __init__(self, parts: dict[int, float | None], first: Batch) -> None:
+    def __init__(self, parts: ClockParts, first: Batch) -> None:
         self.parts = parts
         self.in_seconds = any(parts.values())
         self._origins = {index: _first_known(first.columns[index]) for index in parts}

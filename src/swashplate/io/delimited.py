@@ -55,7 +55,7 @@ def text_table(
     chunks = _chunks(
         file, grid.top, None if as_bytes and text.count("\r") == text.count("\r\n") else encoding
     )
-    batches = (batch for batch in map(parser.parse, chunks) if len(batch.rows))
+    batches = parser.batches(chunks)
     first = list(islice(batches, 1))  # shows whether the dates are clear
     facts = read_facts(grid.notes, notes or [])
     unclear = next((reader.unclear for reader in parser.stamp_readers.values() if reader.unclear), None)

@@ -17,11 +17,13 @@ Note = tuple[str, str]
 
 _RATE = re.compile(
     r"(.* )?((sampl\w*|data|scan|acq\w*|output|record\w*) ?(rate|freq\w*)|f ?s|sr|odr|srate|sfreq|f ?samp\w*|"
-    r"samples per sec\w*|abtast(rate|frequenz)|messrate|\w*(采样率|采样频率|サンプリング周波数))( in)?( (?P<unit>\w+))?"
+    r"samples per sec\w*|abtast(rate|frequenz)|messrate|"
+    r"\w*(采样率|采样频率|サンプリング周波数))( in)?( (?P<unit>\w+))?"
 )
 _STEP = re.compile(
     r"((.* )?((sampl\w*|time|x|record\w*|log\w*) ?(interval|period|step|inc|incr|increment)|delta ?[xt]|d ?t|"
-    r"wf increment|h resolution|t ?inc|sample time|abtastintervall)|increment|interval|sampling)( (?P<unit>\w+))?"
+    r"wf increment|h resolution|t ?inc|sample time|"
+    r"abtastintervall)|increment|interval|sampling)( (?P<unit>\w+))?"
 )
 _SPEED = re.compile(r"(.* )?(rpm|speed|drehzahl|转速)( .*)?")
 _NOT_THE_SPEED = re.compile(r"\b(max\w*|min(imum)?(?!$)|limit|range|rated|start|stop|end|step|tolerance)\b")
@@ -35,7 +37,8 @@ _NOT_THE_START = re.compile(
 )
 _QUANTITY = re.compile(
     r"(?:(?P<grouped>[1-9]\d{0,2}(?:[ ,'\xa0\u202f]\d{3})+(?:\.\d+)?)(?!\d| ?[kM])|"
-    r"(?P<plain>\+?\d*[.,]?\d+(?:[eE][-+]?\d+)?))\.?(?:[ \t]*[(\[]?(?P<unit>(?:1/|[^\W\d])[\w/]*)|(?=[\s,;)]|$))"
+    r"(?P<plain>\+?\d*[.,]?\d+(?:[eE][-+]?\d+)?))\.?"
+    r"(?:[ \t]*[(\[]?(?P<unit>(?:1/|[^\W\d])[\w/]*)|(?=[\s,;)]|$))"
 )
 _HERTZ = re.compile(r"(?i)([kmg]?)(hz|sps|(s|sa|samples?)/s(ec)?)|hertz")
 

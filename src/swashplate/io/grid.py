@@ -9,10 +9,12 @@ from itertools import pairwise
 from swashplate.io.cells import Row, shape_of, split_line
 from swashplate.io.facts import Note
 from swashplate.io.header_rows import column_headings, header_cells, header_notes, heading_rows
-from swashplate.io.headings import Heading, split_heading
+from swashplate.io.headings import Heading, is_unit, split_heading
 from swashplate.io.request import Refusal
 
 _SURE_ROWS = 8  # as many rows of samples in a run are no part of a preamble
+_DAMAGED = re.compile(r"^[-+(]?\d|^[^:=]*(\d[.,]\d|\s\d+$)")
+_WITH_UNIT = re.compile(r"[-+−]?\d*[.,]?\d+(?:[eE][-+]?\d+)?\s*(\D.*)")
 _NO_NUMBERS = (
     "holds no rows of numbers. Check that it is a recording, that its cells hold nothing but numbers, "
     "and that the export finished."
@@ -55,9 +57,11 @@ def find_grid(lines: Sequence[str], separator: str) -> Grid:
     width = Counter(map(len, body)).most_common(1)[0][0]
     all_kinds = _with_sparse_columns(kinds.ljust(width), filled, shapes[top:], names, units)
     notes = list(header_notes(above, headings_at, rows[top:], all_kinds, decimal_comma))
-    texts = (
+    texts = [
         [row[index] for row in body if index < len(row)] for index, kind in enumerate(kinds) if kind == "t"
-    )
+    ]
+    for cells in texts:
+        _refuse_units_in_cells(cells)
     headings = column_headings(names, units, all_kinds)
     return Grid(top, all_kinds, headings, notes, decimal_comma, label_column, any(map(alternates, texts)))
 
@@ -65,6 +69,13 @@ def find_grid(lines: Sequence[str], separator: str) -> Grid:
 def alternates(cells: Sequence[str]) -> bool:
     """Whether a few names take turns, as when each row belongs to another sensor."""
     return len(set(cells)) < len(cells) / 2 < sum(first != second for first, second in pairwise(cells))
+
+
+def _refuse_units_in_cells(cells: Sequence[str]) -> None:
+    """Such a column would otherwise be passed over as text."""
+    with_units = {cell for cell in cells if (found := _WITH_UNIT.fullmatch(cell)) and is_unit(found[1])}
+    if 2 * len(with_units) > len(cells) > 2:
+        raise Refusal(f"has units within its cells, as in {min(with_units)!r}. Move them to the heading.")
 
 
 def _usual_shape(lines: Sequence[str], separator: str) -> tuple[list[Row], list[str], str]:
@@ -94,27 +105,28 @@ def _usual_shape(lines: Sequence[str], separator: str) -> tuple[list[Row], list[
 def _first_sample(
     rows: Sequence[Row], shapes: Sequence[str], kinds: str, filled: Sequence[int], label_column: int | None
 ) -> int:
-    def fits(at: int) -> bool:
-        """A row with a damaged number fits, so that it is reported and not skipped."""
-        row, shape = rows[at], shapes[at].ljust(len(kinds))
-        texts = {index for index in [*filled, label_column or 0] if shape[index] == "t" != kinds[index]}
-        texts -= {0} if label_column is None else set()
-        right = [row[index] for index in filled if shape[index] == kinds[index]]
-        damaged = all(re.search(r"^[-+(]?\d|^[^:=]*\d[.,]\d", row[index]) for index in texts)
-        return len(right) >= max(1, len(texts)) and damaged and bool("".join(right).strip("-"))
+    watched = {*filled, *([] if label_column is None else [label_column])}
 
-    def is_odd_sample(position: int) -> bool:
-        before, shape = shapes[marked[position - 1]], shapes[marked[position]]
-        return before == kinds and len(shape) == len(kinds) and shape.count("t") == kinds.count("t") + 1
+    def grade(at: int) -> str:
+        """`x` for samples, `?` for samples with a damaged cell, which must be reported and not skipped."""
+        row, shape = rows[at], shapes[at].ljust(len(kinds))
+        texts = [row[index] for index in watched if shape[index] == "t" != kinds[index]]
+        right = [row[index] for index in filled if shape[index] == kinds[index]]
+        if not texts:
+            return "x" if "".join(right).strip("-") else " "
+        follows_samples = (
+            len(right) >= len(texts) == 1 and shapes[at - 1 : at] == [kinds] == shapes[at + 1 : at + 2]
+        )
+        return (
+            "?" if follows_samples or (len(right) >= len(texts) and all(map(_DAMAGED.search, texts))) else " "
+        )
 
     marked = [at for at, shape in enumerate(shapes) if shape]
-    runs = "".join("x" if fits(at) else " " for at in marked)
-    start = runs.find("x" * min(_SURE_ROWS, max(map(len, runs.split()), default=1)))
-    if start < 0:
+    runs = list(re.finditer(r"\S+", "".join(map(grade, marked))))
+    enough = min(_SURE_ROWS, max((run[0].count("x") for run in runs), default=0))
+    if not enough:
         raise Refusal(_NO_NUMBERS)
-    # One odd row does not make the samples above it a preamble.
-    while start >= 2 and len(kinds) > 1 and runs[start - 2] == "x" and is_odd_sample(start - 1):
-        start = runs.rfind(" ", 0, start - 1) + 1
+    start = next(run.start() for run in runs if run[0].count("x") >= enough)
     top, *below = marked[start : start + 20]
     if below and (len(rows[top]) < len(kinds) <= len(rows[below[0]]) and top == 0):
         return below[0]  # a lone number above the table

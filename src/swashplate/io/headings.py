@@ -25,8 +25,8 @@ _SECONDS = {
     for word in spellings.split()
 }
 _TIME = re.compile(
-    r"\b(t|ts|tout|times?|time ?stamps?|stamp|date|datetime|datum|epoch|utc|elapsed|uptime|clock|zeit\w*|uhrzeit|"
-    r"temps|tiempo|tempo|tijd|tid|czas|zaman|время)\b|时间|時間|時刻|时刻|시간"
+    r"\b(t|ts|tout|times?|time ?stamps?|stamp|date|datetime|datum|epoch|utc|elapsed|uptime|clock|"
+    r"zeit\w*|uhrzeit|temps|tiempo|tempo|tijd|tid|czas|zaman|время)\b|时间|時間|時刻|时刻|시간"
 )
 _AXIS = re.compile(r"(x|x axis|x values?|x data|abscissa)?")
 _COUNTER = re.compile(
@@ -36,8 +36,8 @@ _COUNTER = re.compile(
 _FREQUENCY = re.compile(r"f|orders?|.*(\bfreq|fr[eé][cq]uen|频率|周波数|частота).*")
 _SPECTRAL = re.compile(r"\b(fft|psd|frf|spectrum|spectra|spektrum|autospectrum)\b")
 _REMARK = re.compile(
-    r"((fault|event|class|user) )?(comments?|notes?|remarks?|annotations?|markers?|marks?|events?|labels?|class|"
-    r"target|fault|state|status|flags?|condition|id|alarms?|alarm ?out|alarm \d.*)"
+    r"((fault|event|class|user) )?(comments?|notes?|remarks?|annotations?|markers?|marks?|events?|"
+    r"labels?|class|target|fault|state|status|flags?|condition|id|alarms?|alarm ?out|alarm \d.*)"
 )
 _OTHER_UNIT = re.compile(
     r"[kmMμu]?(N|Nm|A|W|Hz|m/m|V/V|ε|strain|rad(/s)?)|K|°|%|(?i:newtons?|pounds?|pascals?|amps?|amperes?|lbf?|kg|"

@@ -14,10 +14,12 @@ from swashplate.io.request import Refusal, Request
 from swashplate.recording import Problem, Recording
 
 _PROBE_VALUES = 4096
+_MOST_SUMMARY_ROWS = 10
 
 
 def table_blocks(table: Table, request: Request) -> Iterator[Recording]:
-    batch: Batch | None = next(table.batches, None)
+    batches = _without_summary(table)
+    batch = next(batches, None)
     if batch is None or not len(batch.rows):
         raise Refusal("holds no samples. Check that the export finished.")
     roles = assign_roles(table, batch, request)
@@ -37,7 +39,7 @@ def table_blocks(table: Table, request: Request) -> Iterator[Recording]:
         request.check_size(length, len(headings))
         gaps, problems = clock.check(batch)
         problems = [*notes, *problems, *batch.problems]
-        notes, batch = [], next(table.batches, None)
+        notes, batch = [], next(batches, None)
         if batch is None and length < (table.facts.length or 0):
             message = f"The header counts {table.facts.length:,} samples, but the file holds {length:,}."
             problems.append(Problem("cut_short", message, fatal=False))  # as after trimming by hand
@@ -52,6 +54,21 @@ def table_blocks(table: Table, request: Request) -> Iterator[Recording]:
             gaps,
             problems,
         )
+
+
+def _without_summary(table: Table) -> Iterator[Batch]:
+    """Sums and means typed below the samples are the only rows without a time."""
+    last = next(table.batches, None)
+    if last is None:
+        return
+    for batch in table.batches:
+        yield last
+        last = batch
+    if table.headings[0].says_time and not np.isfinite(last.columns[0][-1]):
+        count = int(np.isfinite(last.columns[0]).sum())
+        if count > max(0, len(last.rows) - _MOST_SUMMARY_ROWS) and np.isfinite(last.columns[0][:count]).all():
+            last = Batch([column[:count] for column in last.columns], last.rows[:count], (), last.problems)
+    yield last
 
 
 def _refuse_slower_channels(headings: Sequence[Heading], columns: Sequence[NDArray[Any]]) -> None:

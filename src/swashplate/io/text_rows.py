@@ -1,5 +1,7 @@
 """Lines of samples into columns of numbers and times."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,10 @@ from swashplate.io.dates import STAMP
 from swashplate.io.grid import Grid
 from swashplate.io.request import Refusal
 from swashplate.io.stamps import StampReader
+from swashplate.parallel import map_work
 from swashplate.recording import Problem
+
+_CHUNKS_AT_ONCE = 6
 
 
 class RowParser:
@@ -26,42 +31,48 @@ class RowParser:
         self._next_row = grid.top + 1
         self._broken_off = False
 
-    def parse(self, chunk: bytes) -> Batch:
-        if self._separator == SPACES:
-            chunk = _single_spaced(chunk)
-        frame = self._plain(chunk)
-        if frame is None:
-            return self._untidy(chunk)
-        rows = range(self._next_row, self._next_row + len(frame))
-        breaks, self._broken_off, self._next_row = [0] * self._broken_off, False, rows.stop
-        return Batch(self._columns(frame), rows, breaks)
+    def batches(self, chunks: Iterator[bytes]) -> Iterator[Batch]:
+        while group := list(islice(chunks, _CHUNKS_AT_ONCE)):
+            for chunk, frame in map_work(self._tidy, group):
+                batch = None if frame is None else self._from_tidy(frame)
+                batch = batch or self._untidy(chunk)
+                if len(batch.rows):
+                    yield batch
 
-    def _columns(self, frame: pl.DataFrame) -> list[NDArray[Any]]:
-        readers = self.stamp_readers
-        return (
-            [readers.get(int(name), pl.Series.to_numpy)(frame[name]) for name in self._read]
-            if len(frame)
-            else []
-        )
-
-    def _plain(self, chunk: bytes) -> pl.DataFrame | None:
-        """The quick way, for rows that all hold what they should."""
-        names = map(str, range(len(self._grid.kinds)))
+    def _tidy(self, chunk: bytes) -> tuple[bytes, pl.DataFrame | None]:
+        """The quick way, for lines that all hold samples."""
+        grid, is_spaced = self._grid, self._separator == SPACES
+        chunk = _single_spaced(chunk) if is_spaced else chunk
+        names = map(str, range(len(grid.kinds)))
         try:
             frame = pl.read_csv(
                 chunk,
                 has_header=False,
                 separator=self._separator,
                 schema={name: pl.Float64 if name in self._numbers else pl.String for name in names},
-                decimal_comma=self._grid.decimal_comma,
+                decimal_comma=grid.decimal_comma,
                 encoding="utf8-lossy",
             )
         except pl.exceptions.PolarsError:
-            return None
-        label = self._grid.label_column
-        labelled = label is not None and self._grid.kinds[label] == " " and frame[str(label)].count()
-        points = self._grid.decimal_comma and not self.stamp_readers and b"." in chunk
-        return None if labelled or points or any(frame[name].has_nulls() for name in self._read) else frame
+            return chunk, None
+        blanks = [frame[name].has_nulls() for name in self._read]
+        may_be_short = any(blanks) and (is_spaced or not chunk.endswith(b"\n"))
+        labelled = grid.label_column == 0 and grid.kinds[0] == " " and frame["0"].count()
+        points = grid.decimal_comma and not self.stamp_readers and b"." in chunk
+        return chunk, None if all(blanks) or may_be_short or labelled or points else frame
+
+    def _from_tidy(self, frame: pl.DataFrame) -> Batch | None:
+        columns = self._columns(frame)
+        for name, column in zip(self._read, columns, strict=False):
+            if name not in self._numbers and np.isnat(column).sum() > frame[name].null_count():
+                return None
+        rows = range(self._next_row, self._next_row + len(frame))
+        breaks, self._broken_off, self._next_row = [0] * self._broken_off, False, rows.stop
+        return Batch(columns, rows, breaks)
+
+    def _columns(self, frame: pl.DataFrame) -> list[NDArray[Any]]:
+        names = self._read if len(frame) else []
+        return [self.stamp_readers.get(int(name), pl.Series.to_numpy)(frame[name]) for name in names]
 
     def _untidy(self, chunk: bytes) -> Batch:
         cells = self._cells(chunk)
@@ -75,17 +86,21 @@ class RowParser:
         written = cells.select(pl.col(self._read).is_not_null()).to_numpy()
         marks = cells.select(pl.col(self._read).str.contains(NO_VALUE).fill_null(False)).to_numpy()
         wrong = written & ~known & ~marks
-        samples = (known | marks).any(axis=1) & ~self._remarks(cells)
+        # A row without any value is a remark too, unless every cell tries to be a number.
+        numeric = cells.select(
+            pl.all_horizontal(pl.col(self._read).str.contains(r"^\W*\d|\d[.,]\d")).fill_null(False)
+        )
+        samples = ((known | marks).any(axis=1) | numeric.to_series().to_numpy()) & ~self._remarks(cells)
         rows = np.arange(self._next_row, self._next_row + len(cells))
         self._next_row += len(cells)
         problems = []
         is_last = not chunk.endswith(b"\n") and samples[-1:].any()
         if is_last and (cells["count"][-1] <= int(self._read[-1]) or wrong[-1].any()) and samples.sum() > 1:
             samples[-1] = False
-            message = f"The file is cut short: it ends within row {rows[-1]}, after {rows[-1] - self._grid.top - 1:,} whole rows."
+            whole = rows[-1] - self._grid.top - 1
+            message = f"The file is cut short: it ends within row {rows[-1]}, after {whole:,} whole rows."
             problems.append(Problem("cut_short", message))
-        lone = wrong.any(axis=1) & (written.sum(axis=1) == len(self._read)) & ~self._remarks(cells)
-        self._check(cells, wrong & (samples | (lone & (len(self._read) == 1)))[:, None], samples, rows)
+        self._check(cells, wrong & samples[:, None], samples, rows)
         # Remarks and rows of empty cells interrupt the samples; an empty line does not.
         interruptions = np.cumsum(~samples & ~cells["empty"].to_numpy()) + self._broken_off
         at_samples = interruptions[samples]
@@ -121,7 +136,7 @@ class RowParser:
         if column is None:
             return np.zeros(len(cells), bool)
         label = pl.col(str(column))
-        wordy = label.str.contains(r"^(?:[#%;*/`]|\p{L}[^0-9]*$|\p{L}[\p{L}_ ]*[0-9]*$|.*[:=] )")
+        wordy = label.str.contains(r"^(?:[#%;*/`=_]|[(\[]\D|\p{L}[^0-9]*$|\p{L}+[0-9]*$|.*[:=] )")
         remark = wordy & ~label.str.contains(NO_VALUE) & ~label.str.contains(STAMP)
         return cells.select(remark.fill_null(False)).to_series().to_numpy()
 
@@ -147,8 +162,8 @@ class RowParser:
             uneven |= cells["count"] <= int(self._read[-1])
         if len(found := np.flatnonzero(uneven.to_numpy() & samples)):
             raise Refusal(
-                f"has {cells['count'][int(found[0])]} cells in row {rows[found[0]]} and {width} in the others, so "
-                "its columns cannot be told apart. Correct that row."
+                f"has {cells['count'][int(found[0])]} cells in row {rows[found[0]]} and {width} in the "
+                "others, so its columns cannot be told apart. Correct that row."
             )
 
 

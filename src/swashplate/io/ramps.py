@@ -1,0 +1,36 @@
+"""Whether a column moves like an axis rather than like a signal."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+FEW_ROWS = 16  # fewer may rise evenly by chance
+
+
+def steps_of(column: NDArray[Any]) -> NDArray[np.float64]:
+    values = column.astype(np.float64)
+    return np.diff(values[np.isfinite(values)])
+
+
+def rises(column: NDArray[Any]) -> bool:
+    steps = steps_of(column)
+    up, down = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    return bool(up > 0 and (20 * down <= up or (down == 1 and up > 8)))
+
+
+def rises_evenly(column: NDArray[Any]) -> bool:
+    steps = steps_of(column)
+    if len(steps) < 3 or not rises(column):
+        return False
+    usual = np.median(steps)
+    if len(steps) < FEW_ROWS:
+        return bool(np.ptp(steps) < 0.05 * usual)
+    if np.mean(np.abs(steps - usual) < 0.1 * usual) > 0.8:
+        return True
+    straying = np.ptp(np.cumsum(steps - steps.mean()))  # rounded stamps stay near a straight line
+    return bool(steps.min() >= 0 and np.count_nonzero(steps) >= FEW_ROWS and straying < 0.02 * steps.sum())
+
+
+def is_whole(column: NDArray[Any]) -> bool:
+    return column.dtype.kind not in "mM" and bool((column[:200] % 1 == 0).all())
