@@ -1,14 +1,22 @@
 """`swashplate diagnose`."""
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from swashplate.cli.options import DataArgument, ElementsOption, JsonOption, reads_files, uses_workers
+from swashplate.cli.options import (
+    DataArgument,
+    ElementsOption,
+    JsonOption,
+    ReportOption,
+    reads_files,
+    uses_workers,
+)
 from swashplate.cli.output import print_json, tell
-from swashplate.cli.results import print_tally, print_verdict
+from swashplate.cli.results import print_tally, print_verdict, save_report
 
 
 @uses_workers
@@ -18,22 +26,32 @@ def diagnose(
     data: DataArgument,
     reading: dict[str, Any],
     elements: ElementsOption = None,
+    report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Give each recording a verdict, or the reason why there is none."""
     import swashplate
 
     answers: Counter[str] = Counter()
-    failed = False
-    for verdict in swashplate.load(model).diagnose_all(data, elements=elements, **reading):
-        if as_json:
-            print_json(verdict.summary())
-        else:
-            print_verdict(verdict)
-        if verdict.failed:
-            failed = True
-            tell(f"Error: {verdict.reason}")
-        answers[verdict.state or verdict.status] += 1
-    if answers.total() > 1 and not as_json:
-        print_tally(answers)
+    failed, trained = False, swashplate.load(model)
+
+    def shown() -> Iterator[swashplate.Verdict]:
+        nonlocal failed
+        for verdict in trained.diagnose_all(data, elements=elements, **reading):
+            if as_json:
+                print_json(verdict.summary())
+            else:
+                print_verdict(verdict)
+            if verdict.failed:
+                failed = True
+                tell(f"Error: {verdict.reason}")
+            answers[verdict.state or verdict.status] += 1
+            yield verdict
+        if answers.total() > 1 and not as_json:
+            print_tally(answers)
+
+    if report:
+        save_report(swashplate.report.verdict_page(trained, shown(), data, **reading), report)
+    else:
+        deque(shown(), maxlen=0)
     raise typer.Exit(int(failed))

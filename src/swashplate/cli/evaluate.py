@@ -5,9 +5,17 @@ from typing import Annotated, Any
 import typer
 
 from swashplate.cli import training_options as shared
-from swashplate.cli.options import DataArgument, JsonOption, SeedOption, comma_list, reads_files, uses_workers
+from swashplate.cli.options import (
+    DataArgument,
+    JsonOption,
+    ReportOption,
+    SeedOption,
+    comma_list,
+    reads_files,
+    uses_workers,
+)
 from swashplate.cli.output import print_json
-from swashplate.cli.results import print_comparison, print_evaluation, tell_notes
+from swashplate.cli.results import print_comparison, print_evaluation, save_report, tell_notes
 
 
 @uses_workers
@@ -25,6 +33,7 @@ def evaluate(
     grades: shared.GradesOption = None,
     settings: shared.SettingsOption = None,
     seed: SeedOption = 0,
+    report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score a method on groups that its training has not seen."""
@@ -51,3 +60,5 @@ def evaluate(
     else:
         print_evaluation(evaluations[0])
     tell_notes(list(dict.fromkeys(note for evaluation in evaluations for note in evaluation.notes)))
+    if report:
+        save_report(swashplate.report.evaluation_page(evaluations), report)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from swashplate.cli.options import ElementsOption, JsonOption, reads_files, uses_workers
+from swashplate.cli.options import ElementsOption, JsonOption, ReportOption, reads_files, uses_workers
 from swashplate.cli.output import print_json, print_table, print_text, tell
+from swashplate.cli.results import save_report
 from swashplate.errors import SwashplateError
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ def inspect(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or label tables.")],
     reading: dict[str, Any],
     elements: ElementsOption = None,
+    report: ReportOption = None,
     json: JsonOption = False,
 ) -> None:
     """Show what is in a file, and what is wrong with it."""
@@ -32,8 +34,9 @@ def inspect(
     results = map_work(
         partial(_inspected, elements=elements, **reading), entries, title="Inspecting", remote=True
     )
-    failed = False
+    failed, inspections = False, []
     for entry, result in zip(entries, results, strict=True):
+        inspections.append(result)
         if isinstance(result, str):
             failed = True
             tell(f"Error: {result}")
@@ -49,6 +52,10 @@ def inspect(
             print_json(result.summary())
         else:
             _show(result)
+    if report:
+        from swashplate.report import recording_page
+
+        save_report(recording_page(inspections, entries, elements=elements, **reading), report)
     if failed:
         raise typer.Exit(1)
 

@@ -2,14 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from swashplate.cli.output import print_table, print_text, tell
 
 if TYPE_CHECKING:
     from swashplate.diagnosis import Evaluation, Verdict
+    from swashplate.report import Page
 
 _MOST_NOTES = 20
+
+
+def save_report(page: "Page", path: Path) -> None:
+    page.save(path)
+    tell(f"Wrote the report {path}.")
 
 
 def tell_notes(notes: Sequence[str]) -> None:

@@ -10,13 +10,14 @@ from swashplate.cli.options import (
     DataArgument,
     ElementsOption,
     JsonOption,
+    ReportOption,
     SeedOption,
     comma_list,
     reads_files,
     uses_workers,
 )
 from swashplate.cli.output import print_json, tell
-from swashplate.cli.results import print_evaluation, tell_notes
+from swashplate.cli.results import print_evaluation, save_report, tell_notes
 
 
 @uses_workers
@@ -33,6 +34,7 @@ def train(
     elements: ElementsOption = None,
     settings: shared.SettingsOption = None,
     seed: SeedOption = 0,
+    report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Learn the states in labelled recordings, and save the model."""
@@ -57,3 +59,5 @@ def train(
         print_evaluation(model.held_out)
     tell_notes(model.notes)
     tell(f"Wrote {output}, from {len(model.examples.origins)} recordings. Use it with `swashplate diagnose`.")
+    if report:
+        save_report(swashplate.report.model_page(model, data, **reading), report)

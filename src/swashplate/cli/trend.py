@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from swashplate.cli.options import DataArgument, JsonOption, PumpOption, reads_files, uses_workers
+from swashplate.cli.options import (
+    DataArgument,
+    JsonOption,
+    PumpOption,
+    ReportOption,
+    reads_files,
+    uses_workers,
+)
 from swashplate.cli.output import print_json, print_table, print_text, tell
+from swashplate.cli.results import save_report
 
 if TYPE_CHECKING:
     from swashplate.health import Reading, Trend
@@ -23,20 +31,23 @@ def trend(
     pump: PumpOption = None,
     on_readings: Annotated[int, typer.Option(min=1, help="Readings in a row that raise a level.")] = 3,
     off_readings: Annotated[int, typer.Option(min=1, help="Readings in a row that clear a level.")] = 10,
+    report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Follow each pump's departure from its healthy baseline."""
     import swashplate
     from swashplate.health import AlarmRule
 
-    rule = AlarmRule(on_readings, off_readings)
-    result = swashplate.trend(swashplate.load_baseline(model), data, rule=rule, pump=pump, **reading)
+    baseline, rule = swashplate.load_baseline(model), AlarmRule(on_readings, off_readings)
+    result = swashplate.trend(baseline, data, rule=rule, pump=pump, **reading)
     if as_json:
         for line in result.summaries():
             print_json(line)
     else:
         _print_readings(result)
         _print_pumps(result)
+    if report:
+        save_report(swashplate.report.trend_page(result, baseline, data, **reading), report)
     if failures := [one for one in result.readings if one.failed]:
         tell(f"{len(failures)} of {len(result.readings)} files could not be read. {failures[0].reason}")
         raise typer.Exit(1)

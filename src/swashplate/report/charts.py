@@ -12,6 +12,7 @@ from swashplate.report.style import (
     BLUE,
     BLUES,
     GRAY,
+    SKY,
     Trace,
     as_label,
     as_text,
@@ -62,21 +63,27 @@ def line_figure(
 def share_figure(
     shares: Mapping[str, float], *, title: str, intervals: Mapping[str, Sequence[float]] | None = None
 ) -> Figure:
-    """A bar from 0 to 100% for each name, first on top, with its interval if there is one."""
+    """A bar of up to 100% for each name, first on top, with its interval if there is one."""
     values = np.array(list(shares.values()), float)
     trace: Trace = {"type": "bar", "orientation": "h", "x": values, "marker": {"color": BLUE}, "width": 0.6}
-    ends = values
+    ends = np.maximum(values, 0)
     if intervals:
+        trace["marker"] = {"color": SKY}  # light enough for the intervals to show on it
         lows, ends = np.array([intervals[name] for name in shares]).T
         trace["error_x"] = {"array": ends - values, "arrayminus": values - lows, "thickness": 1.2}
     written = [
-        {"x": end, "y": row, "text": f"{value:.0%}", "xanchor": "left", "xshift": 4, "showarrow": False}
+        {"x": end, "y": row, "text": f"{value:z.0%}", "xanchor": "left", "xshift": 4, "showarrow": False}
         for row, (value, end) in enumerate(zip(values, ends, strict=True))
     ]
     return new_figure(
         [trace | {"hoverinfo": "skip"}],
-        height=70 + 30 * max(2, len(shares)),
-        xaxis=axis(title, range=[0, 1.18], tickvals=[0, 0.25, 0.5, 0.75, 1], tickformat=".0%"),
+        height=60 + 26 * max(2, len(shares)),
+        xaxis=axis(
+            title,
+            range=[min(0, 1.1 * values.min()), 1.18],
+            tickvals=np.arange(-1, 1.1, 0.25),
+            tickformat=".0%",
+        ),
         yaxis=named_axis("", list(shares), autorange="reversed", ticklabelstandoff=6),
         annotations=written,
         margin={"t": 6},
@@ -97,7 +104,7 @@ def heatmap_figure(
     """`values` shaped (rows, columns), first row on top. Cells show `text`, or else their value."""
     grid = np.asarray(values, float)
     written = text or [["" if np.isnan(value) else f"{value:.3g}" for value in row] for row in grid]
-    trace = {
+    trace: Trace = {
         "type": "heatmap",
         "z": grid,
         "text": [[as_text(cell) for cell in row] for row in written],

@@ -3,14 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
+from swashplate.errors import SwashplateError
 from swashplate.report.style import Tone
+from swashplate.report.wording import UNKNOWN
 from swashplate.storage import PathLike, atomic_write
+
+MOST_ROWS, MOST_SECTIONS = 500, 8
+"""What a page of many recordings lists, and draws, at most."""
 
 _TEMPLATES = Environment(
     loader=PackageLoader("swashplate.report"),
@@ -56,15 +62,34 @@ class Page:
         if known := {name: value for name, value in facts.items() if value is not None}:
             self._add("facts", facts=known)
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[str | Cell]], *, title: str = "") -> None:
-        """Columns that hold only numbers are aligned right."""
-        cells = [[cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in row] for row in rows]
-        if cells:
-            numeric = [all(map(_is_figure, column)) for column in zip(*cells, strict=True)]
-            self._add("table", header=header, rows=cells, numeric=numeric, title=title)
+    def table(
+        self, header: Sequence[str], rows: Iterable[Sequence[str | Cell | None]], *, title: str = ""
+    ) -> None:
+        """Columns that hold only numbers are aligned right, and those that hold only None are left out."""
+        columns = [
+            (
+                name,
+                [
+                    cell if isinstance(cell, Cell) else Cell(UNKNOWN if cell is None else str(cell))
+                    for cell in column
+                ],
+            )
+            for name, *column in zip(header, *rows, strict=True)
+            if any(cell is not None for cell in column)
+        ]
+        if columns:
+            names, cells = zip(*columns, strict=True)
+            numeric = [index > 0 and all(map(_is_figure, column)) for index, column in enumerate(cells)]
+            self._add(
+                "table", header=names, rows=list(zip(*cells, strict=True)), numeric=numeric, title=title
+            )
 
-    def figure(self, figure: Figure, title: str = "", caption: str = "", *, half: bool = False) -> None:
-        """Two `half` figures in a row stand side by side."""
+    def figure(
+        self, figure: Figure | None, title: str = "", caption: str = "", *, half: bool = False
+    ) -> None:
+        """Two `half` figures in a row stand side by side. None adds nothing."""
+        if figure is None:
+            return
         # In JSON, "<" occurs only within strings, where its escape cannot close the script element.
         description = figure.to_json().replace("<", "\\u003c")
         self._add("figure", description=description, title=title, caption=caption, half=half)
@@ -79,6 +104,9 @@ class Page:
         )
 
     def save(self, path: PathLike) -> None:
+        """A slip such as `--report *.wav` must not cost a recording, so only a page is ever replaced."""
+        if Path(path).suffix.lower() not in (".html", ".htm") and Path(path).exists():
+            raise SwashplateError(f"{path} exists and is not a page. Give the report a name ending in .html.")
         with atomic_write(path) as draft:
             draft.write_text(self.html(), encoding="utf-8", errors="replace")
 
@@ -88,4 +116,6 @@ class Page:
 
 def _is_figure(cell: Cell) -> bool:
     digits = cell.text.lstrip("+-–<>")
-    return not digits or (digits[0].isdigit() and sum(map(str.isalpha, digits)) <= 2)
+    return not (cell.tone or cell.anchor) and (
+        not digits or (digits[0].isdigit() and sum(map(str.isalpha, digits)) <= 2)
+    )

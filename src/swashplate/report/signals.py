@@ -18,16 +18,19 @@ _PUMPING_ORDERS, _SHAFT_ORDERS = 5.5, 25
 _DECADES = 5
 _FAMILIES = {
     "pumping": ("pumping orders", VERMILION, "solid"),
-    "shaft": ("shaft orders", GREEN, "dash"),
+    "shaft": ("shaft orders", GREEN, "4px,3px"),
     "sideband": ("sidebands", GRAY, "dot"),
 }
 
 
-def waveform_figure(recording: Source | Sketch) -> Figure:
-    """The signal over time. However long it is, every peak keeps its height."""
+def waveform_figure(recording: Source | Sketch, *, close_up: bool = False) -> Figure:
+    """The outline of the whole signal, which keeps the height of every peak; or its start, `close_up`."""
     drawn = sketch(recording)
     panels = [
-        (channel_axis(channel.title, channel.unit), [curve_trace(channel.waveform, channel.title)])
+        (
+            channel_axis(channel.title, channel.unit),
+            [curve_trace(channel.start if close_up else channel.waveform, channel.title)],
+        )
         for channel in drawn.channels
     ]
     x_axis = axis("Time (s)" if drawn.sample_rate_hz else "Sample")
@@ -91,7 +94,7 @@ def frequency_figure(
         x, is_sideband = line.frequency_hz, line.family == "sideband"
         shapes.append(
             {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-            | {"line": {"color": colour, "width": 1, "dash": dash}, "opacity": 0.45 if is_sideband else 0.8}
+            | {"line": {"color": colour, "width": 1, "dash": dash}, "opacity": 0.4 if is_sideband else 0.55}
             | {"name": name, "legendgroup": name, "showlegend": name not in named}
         )
         named.add(name)

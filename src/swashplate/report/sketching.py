@@ -18,6 +18,7 @@ from swashplate.recording import channel_title
 from swashplate.report.thinning import Curve
 
 MOST_CHANNELS = 24
+CLOSE_UP_S = 0.2  # a few turns of the shaft
 _SEGMENT_S = 2.0
 _LEAST_SEGMENT = 64
 _ENVELOPES_PER_PART = 4
@@ -26,10 +27,11 @@ _HANN_BINS = 1.5  # the window's noise bandwidth
 
 @dataclass(frozen=True, eq=False)
 class ChannelSketch:
-    """The waveform's outline and, for vibration, its mean spectra in RMS amplitudes."""
+    """The waveform's start, its whole outline and, for vibration, its mean spectra in RMS amplitudes."""
 
     title: str
     unit: str | None
+    start: Curve
     waveform: Curve
     spectrum: Curve | None
     envelope: Curve | None
@@ -42,6 +44,10 @@ class Sketch:
     sample_rate_hz: float | None
     rpm: float | None
     channels: Sequence[ChannelSketch]
+
+    @property
+    def has_spectra(self) -> bool:
+        return any(channel.spectrum for channel in self.channels)
 
     def true_rpm(self, elements: int | None) -> float | None:
         """The stated speed, refined from the spectra."""
@@ -68,8 +74,15 @@ def sketch(source: Source | Sketch, **reading: Unpack[ReadOptions]) -> Sketch:
     for block in chain([first], blocks):
         for sketcher, row in zip(sketchers, block.samples, strict=False):
             sketcher.add(row, block.gaps)
+    rate_hz = first.sample_rate_hz or 1
+    starts = first.samples[:, : max(_LEAST_SEGMENT, round(CLOSE_UP_S * rate_hz))]
     channels = [
-        ChannelSketch(channel_title(first.channels, index), first.units[index], *sketcher.result())
+        ChannelSketch(
+            channel_title(first.channels, index),
+            first.units[index],
+            Curve(np.arange(starts.shape[1]) / rate_hz, starts[index]).thinned(),
+            *sketcher.result(),
+        )
         for index, sketcher in enumerate(sketchers)
     ]
     return Sketch(first.sample_rate_hz, first.rpm, channels)

@@ -10,6 +10,7 @@ from plotly.graph_objects import Figure
 
 from swashplate.health.forecast import TimeToAlarm
 from swashplate.report.style import BLUE, GRAY, ORANGE, VERMILION, Trace, axis, stacked_figure
+from swashplate.report.times import TimeAxis
 
 _MARKS = {
     "ok": (BLUE, "circle"),
@@ -33,14 +34,8 @@ def trend_figure(
     NaN or None is a reading that was not scored. Unless every reading has a time, they are numbered.
     The first trace of each panel has one marker for each reading, in the order given.
     """
-    dated = [time for time in times if time]
-    zone = dated[-1].tzinfo if dated and len(dated) == len(times) else None
-    is_dated = bool(dated) and len(dated) == len(times)
-
-    def on_axis(time: datetime) -> str:
-        return (time.astimezone(zone) if zone else time).replace(tzinfo=None).isoformat()
-
-    x: list[Any] = [on_axis(time) for time in dated] if is_dated else list(range(1, len(times) + 1))
+    x_axis = TimeAxis(times)
+    x = x_axis.positions
     deviation = np.asarray(deviations, float)
     kinds = [
         level if is_scored else "not scored"
@@ -62,19 +57,14 @@ def trend_figure(
         y_axis = axis("Severity", range=[low - 1.5 * margin, high + margin])
         panels.append((y_axis, [_points(x, severity, kinds, low - margin)]))
         shapes.append(_limit("y2", "alarm limit", VERMILION))
-    if is_dated:
-        shapes += [_new_baseline(on_axis(time)) for time in new_baselines]
-    if is_dated and time_to_alarm:
-        latest = dated[np.flatnonzero(np.isfinite(deviation))[-1]]
+    if x_axis.is_dated:
+        shapes += [_new_baseline(x_axis.at(time)) for time in new_baselines]
+    if time_to_alarm and x_axis.is_dated and (latest := times[np.flatnonzero(np.isfinite(deviation))[-1]]):
         seconds = time_to_alarm.earliest_s, time_to_alarm.latest_s
-        shapes.append(_forecast(*(on_axis(latest + timedelta(seconds=ahead)) for ahead in seconds)))
+        shapes.append(_forecast(*(x_axis.at(latest + timedelta(seconds=ahead)) for ahead in seconds)))
     panels[-1][1].extend(_key(kind) for kind in _MARKS if kind in kinds)
-    x_axis = axis("Reading", tickformat=",d", dtick=1 if len(x) < 10 else None)
-    if is_dated:
-        x_axis = axis(f"Time ({dated[-1].tzname()})" if zone else "Time", type="date")
-    return stacked_figure(
-        panels, x_axis, panel_height=160 if len(panels) > 1 else 240, shapes=shapes, showlegend=True
-    )
+    height = 160 if len(panels) > 1 else 240
+    return stacked_figure(panels, x_axis.settings, panel_height=height, shapes=shapes, showlegend=True)
 
 
 def _points(x: Sequence[Any], values: NDArray[Any], kinds: Sequence[str], floor: float) -> Trace:
@@ -107,7 +97,7 @@ def _key(kind: str) -> Trace:
 
 def _limit(y_axis: str, name: str, colour: str) -> dict[str, Any]:
     place = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "yref": y_axis, "y0": 1, "y1": 1}
-    label = {"text": name, "textposition": "start", "yanchor": "bottom"}
+    label = {"text": f"  {name}", "textposition": "start", "yanchor": "bottom"}
     return place | {"line": {"color": colour, "width": 1.5, "dash": "dash"}, "label": label, "opacity": 1}
 
 

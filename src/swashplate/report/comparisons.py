@@ -1,0 +1,184 @@
+"""A recording drawn over its healthy reference, so that an engineer can check a claim."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+from plotly.graph_objects import Figure
+
+from swashplate import io
+from swashplate.diagnosis.evidence import RisenLine, Spectrum, true_rpm
+from swashplate.diagnosis.model import Model
+from swashplate.diagnosis.verdict import Verdict
+from swashplate.diagnosis.views.orders import ENVELOPE_ORDERS
+from swashplate.diagnosis.views.view import View
+from swashplate.health.baselines import Baseline
+from swashplate.health.reading import Reading
+from swashplate.intake.layout import Layout
+from swashplate.intake.options import ReadOptions
+from swashplate.io.entry import Source
+from swashplate.recording import channel_title
+from swashplate.report.signals import (
+    channel_axis,
+    curve_trace,
+    frequency_figure,
+    log_scale,
+    low_range_hz,
+    panel_height,
+)
+from swashplate.report.sketching import MOST_CHANNELS
+from swashplate.report.style import Trace, axis, stacked_figure
+from swashplate.report.thinning import Curve
+
+_BANDS = 200
+_CYCLE_CHANNELS = 4
+_USUAL_SPREADS = 2
+_HEALTHY, _HEALTHY_FILL = "#8b95a1", "rgba(139, 149, 161, 0.28)"
+
+
+def comparison_figure(
+    measured: Spectrum,
+    healthy: Spectrum | None,
+    layout: Layout,
+    *,
+    elements: int | None = None,
+    risen: Sequence[RisenLine] = (),
+    whole: bool = False,
+) -> Figure:
+    """A spectrum over the healthy one: where the pump's lines lie, or the `whole` band in even steps."""
+    rpm = None if whole else true_rpm(measured, elements)
+    low_hz = max([low_range_hz(rpm, elements), *(1.05 * line.frequency_hz for line in risen)])
+    top_hz = layout.band_hz if whole else min(layout.band_hz, low_hz)
+    panels, notes = [], []
+    for row, unit in enumerate(layout.units[:MOST_CHANNELS]):
+        title = channel_title(layout.channels, row)
+        curves = [_amplitudes(one, row, top_hz, whole) for one in (measured, healthy) if one]
+        y_axis = channel_axis(title, f"{unit}/√Hz" if unit else "per √Hz", **log_scale(curves))
+        panels.append((y_axis, _overlay(row, *curves)))
+        for line in () if whole else (line for line in risen if line.channel == title):
+            nearest = np.argsort(np.abs(curves[0].x - line.frequency_hz))[:3]
+            place = {"x": line.frequency_hz, "y": np.log10(curves[0].y[nearest].max()), "yref": f"y{row + 1}"}
+            look = {"showarrow": False, "yshift": 9, "font": {"size": 10}, "bgcolor": "white", "borderpad": 0}
+            notes.append(place | look | {"text": f"<b>+{line.rise_db:.0f}</b>"})
+    return frequency_figure(panels, top_hz, rpm, elements, notes)
+
+
+def verdict_figure(model: Model, verdict: Verdict, *, whole: bool = False) -> Figure | None:
+    """The recording's spectrum over the model's healthy one. None if the verdict has no spectrum."""
+    if verdict.spectrum is None:
+        return None
+    return comparison_figure(
+        verdict.spectrum,
+        model.reference(verdict.rpm),
+        model.layout,
+        elements=_elements(verdict),
+        risen=[line for line in verdict.lines if not line.name.startswith("envelope")],
+        whole=whole,
+    )
+
+
+def impacts_figure(
+    model: Model, verdict: Verdict, source: Source, **reading: Unpack[ReadOptions]
+) -> Figure | None:
+    """Envelope lines over the healthy ones. None for a model or a recording that has no such view."""
+    view = ENVELOPE_ORDERS
+    if view.title not in verdict.views or (own := _seen(model, view, source, reading)) is None:
+        return None
+    edges_hz = np.array(view.order_edges) * model.recipe.shaft_hz(
+        verdict.spectrum.rpm if verdict.spectrum else None
+    )
+    heights = [own, *([model.healthy_envelope] if model.healthy else [])]
+    panels = [
+        (
+            channel_axis(channel_title(model.layout.channels, row), "dB over floor", rangemode="tozero"),
+            _overlay(
+                row,
+                *(Curve((edges_hz[1:] + edges_hz[:-1]) / 2, 20 / np.log(10) * one[row]) for one in heights),
+            ),
+        )
+        for row in range(min(len(own), MOST_CHANNELS))
+    ]
+    figure = frequency_figure(panels, edges_hz[-1], verdict.rpm, _elements(verdict))
+    return figure.update_shapes(showlegend=False).update_layout(margin_t=46)
+
+
+def cycle_figure(model: Model, source: Source, **reading: Unpack[ReadOptions]) -> Figure | None:
+    """A machine cycle over the range of the healthy ones. None unless it is process data with those."""
+    view, examples = model.recipe.all_views.get("profile"), model.examples
+    if not (view and model.healthy) or (own := _seen(model, view, source, reading)) is None:
+        return None
+    healthy = examples.features[view.name][examples.codes == model.states.index(model.healthy)]
+    low, high = np.quantile(healthy, [0.025, 0.975], axis=0)
+    return _cycle_figure(own, low, high, model.layout)
+
+
+def reading_figure(
+    baseline: Baseline,
+    reading: Reading,
+    source: Source,
+    *,
+    whole: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Figure | None:
+    """The recording behind a reading, over its baseline. None if it was not scored.
+
+    Process data gives its cycle, and has no `whole` band.
+    """
+    known, dated = baseline.reference(reading), baseline.in_force(reading.pump, reading.time)
+    if not (known and dated):
+        return None
+    entry, gauge = io.as_entry(source), dated.gauge
+    if gauge.layout.is_process:
+        if whole or not (levels := gauge.read(entry, **options)[1]):
+            return None
+        centre, margin = known.healthy.centre, _USUAL_SPREADS * known.healthy.spread
+        return _cycle_figure(levels.bands[0], centre - margin, centre + margin, gauge.layout)
+    rpm = entry.rpm or options.get("rpm") or (float(np.mean(known.regime.rpm)) if known.regime.rpm else None)
+    measured = Spectrum(*gauge.spectrum(entry, **options), rpm)
+    healthy = Spectrum(known.frequencies_hz, known.density)
+    return comparison_figure(measured, healthy, gauge.layout, elements=gauge.elements, whole=whole)
+
+
+def _elements(verdict: Verdict) -> int | None:
+    return round(60 * verdict.pumping_hz / verdict.rpm) if verdict.pumping_hz and verdict.rpm else None
+
+
+def _seen(model: Model, view: View, source: Source, reading: ReadOptions) -> NDArray[Any] | None:
+    """The recording's mean in one of the model's views."""
+    recipe = model.recipe
+    scan = recipe.scan(source, lambda clips, rpm: {"view": view.measure(recipe.clips(clips, rpm))}, **reading)
+    return scan.measures["view"].mean(axis=0) if scan.status == "scored" else None
+
+
+def _overlay(row: int, own: Curve, healthy: Curve | None = None, *, fill: str = "tozeroy") -> list[Trace]:
+    traces = [curve_trace(own, "this recording", listed=not row)]
+    if healthy:
+        under = curve_trace(healthy, "healthy", _HEALTHY, listed=not row)
+        traces.insert(0, under | {"fill": fill, "fillcolor": _HEALTHY_FILL})
+    return traces
+
+
+def _amplitudes(spectrum: Spectrum, row: int, top_hz: float, in_bands: bool) -> Curve:
+    hz, density = Curve(spectrum.frequencies_hz, spectrum.density[row]).up_to(top_hz)
+    if in_bands:  # the scatter of single bins would hide a broad rise
+        starts = np.unique(np.searchsorted(hz, np.linspace(0, hz[-1], _BANDS, endpoint=False)))
+        hz, density = (
+            np.add.reduceat(each, starts) / np.diff(starts, append=len(hz)) for each in (hz, density)
+        )
+    return Curve(hz, np.sqrt(density))
+
+
+def _cycle_figure(own: NDArray[Any], low: NDArray[Any], high: NDArray[Any], layout: Layout) -> Figure:
+    """The few channels that lie furthest from the middle of healthy, furthest first."""
+    widths = (high - low).mean(axis=1) + 1e-6 * np.abs(high).max(axis=1) + 1e-30
+    departures = np.abs(own - (low + high) / 2).mean(axis=1) / widths
+    percent = 100 * (np.arange(own.shape[1]) + 0.5) / own.shape[1]
+    panels = []
+    for place, row in enumerate(np.argsort(-departures, kind="stable")[:_CYCLE_CHANNELS]):
+        outline = Curve(np.r_[percent, percent[::-1]], np.r_[low[row], high[row, ::-1]])
+        under, over = _overlay(place, Curve(percent, own[row]), outline, fill="toself")
+        y_axis = channel_axis(channel_title(layout.channels, row), layout.units[row])
+        panels.append((y_axis, [under, over | {"mode": "lines+markers"}]))
+    x_axis = axis("Part of the cycle (%)", range=[0, 100])
+    return stacked_figure(panels, x_axis, panel_height=panel_height(len(panels)), showlegend=True)

@@ -1,0 +1,188 @@
+"""The page of `trend`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Unpack
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from swashplate import io
+from swashplate.health.baselines import Baseline
+from swashplate.health.reading import Reading
+from swashplate.health.trends import PumpTrend, Trend
+from swashplate.intake.options import ReadOptions
+from swashplate.io.entry import Data, Entry
+from swashplate.report.comparisons import reading_figure
+from swashplate.report.page import MOST_SECTIONS, Cell, Page
+from swashplate.report.style import Tone
+from swashplate.report.thinning import extremes
+from swashplate.report.trends import trend_figure
+from swashplate.report.wording import counted, first_few, moment, number
+
+_TONES: dict[str, Tone] = {"alarm": "bad", "watch": "caution", "not scored": "neutral", "ok": "good"}
+_LAST_CHANGES = 8
+
+
+def trend_page(
+    trend: Trend, baseline: Baseline | None = None, data: Data | None = None, **reading: Unpack[ReadOptions]
+) -> Page:
+    """With the `baseline` and `data` that made the trend, each pump's latest recording is drawn too."""
+    pumps, worst = trend.pumps, trend.pumps[0]
+    entries = {}
+    if data is not None:
+        listed = io.list_entries(data, encoding=reading.get("encoding"))
+        entries = dict(zip(map(id, trend.readings), listed, strict=True))
+    is_fleet = len(pumps) > 1
+    if is_fleet:
+        page = Page(f"Trend of {len(pumps):,} pumps", _fleet_conclusion(pumps), tone=_TONES[_level(worst)])
+        _add_fleet(page, pumps)
+    else:
+        page = Page(f"Trend of {worst.pump or 'the pump'}", _conclusion(worst), tone=_TONES[_level(worst)])
+    for place, pump in enumerate(pumps[:MOST_SECTIONS]):
+        if is_fleet:
+            page.heading(_name(pump), anchor=f"pump-{place}", badge=_badge(_level(pump)))
+            page.text(_conclusion(pump))
+        _add_history(page, pump)
+        if baseline and pump.latest and entries and (not is_fleet or pump.level != "ok"):
+            _add_latest(page, baseline, pump.latest, entries[id(pump.latest)], reading)
+    return page
+
+
+def _name(pump: PumpTrend) -> str:
+    return pump.pump or "Unnamed pump"
+
+
+def _level(pump: PumpTrend) -> str:
+    return pump.level if pump.latest else "not scored"
+
+
+def _badge(level: str) -> Cell:
+    return Cell(level, _TONES[level])
+
+
+def _conclusion(pump: PumpTrend) -> str:
+    latest, last = pump.latest, pump.readings[-1]
+    if latest is None:
+        return f"No reading could be scored. {last.reason}"
+    sentences = [
+        {
+            "ok": "The pump is as it was when healthy.",
+            "watch": "Watch this pump: it has changed from its healthy baseline.",
+            "alarm": "Act on this pump: it has passed the alarm limit.",
+        }[pump.level]
+    ]
+    if pump.level != "alarm" and (latest.severity or 0) > 1:
+        sentences = ["The latest reading is over the alarm limit. Take further readings to confirm."]
+    elif pump.level == "ok" and (latest.deviation or 0) > 1:
+        sentences = ["The latest reading is outside healthy, but that has not lasted long enough to count."]
+    if latest.changes:
+        sentences.append(f"Largest change: {latest.changes[0]}.")
+    if pump.time_to_alarm:
+        sentences.append(f"If the rise goes on, it reaches the alarm limit in {pump.time_to_alarm}.")
+    if last is not latest:
+        sentences.append(f"Its last recording was not scored. {last.reason}")
+    return " ".join(sentences)
+
+
+def _fleet_conclusion(pumps: Sequence[PumpTrend]) -> str:
+    names = {level: [_name(pump) for pump in pumps if _level(pump) == level] for level in _TONES}
+    openings = {"alarm": "Act on", "watch": "Watch", "not scored": "Nothing could be scored for"}
+    sentences = [
+        f"{opening} {first_few(names[level], 5)}." for level, opening in openings.items() if names[level]
+    ]
+    if rising := [(pump.time_to_alarm.earliest_s, pump) for pump in pumps if pump.time_to_alarm]:
+        _, soonest = min(rising, key=lambda pair: pair[0])
+        sentences.append(
+            f"If its rise goes on, {_name(soonest)} reaches the alarm limit in {soonest.time_to_alarm}."
+        )
+    if well := len(names["ok"]):
+        sentences.append(
+            f"{'All ' * (well == len(pumps))}{counted(well, 'pump')} {'is' if well == 1 else 'are'} ok."
+        )
+    return " ".join(sentences)
+
+
+def _add_fleet(page: Page, pumps: Sequence[PumpTrend]) -> None:
+    rows = []
+    for place, pump in enumerate(pumps):
+        latest, last = pump.latest or Reading(), pump.readings[-1]
+        remark = (
+            f"since then: {last.status.replace('_', ' ')}" if pump.latest else last.status.replace("_", " ")
+        )
+        remarks = [*map(str, latest.changes[:1]), *[remark] * (last is not latest)]
+        rows.append(
+            (
+                Cell(_name(pump), anchor=f"pump-{place}" if place < MOST_SECTIONS else None),
+                _badge(_level(pump)),
+                number(latest.deviation, ".2f"),
+                number(latest.severity, ".2f"),
+                number(latest.time, "%Y-%m-%d"),
+                str(pump.time_to_alarm) if pump.time_to_alarm else None,
+                "; ".join(remarks) or None,
+            )
+        )
+    page.table(
+        ("Pump", "Level", "Deviation", "Severity", "Last scored", "To alarm limit", "Largest change"), rows
+    )
+    if len(pumps) > MOST_SECTIONS:
+        page.text(f"The worst {MOST_SECTIONS} are drawn below. To see another, give only its recordings.")
+
+
+def _history_figure(pump: PumpTrend) -> Figure:
+    """Of a long history, the readings that give its outline. Undated ones are left out of a dated one."""
+    pairs = list(zip(pump.readings, pump.levels, strict=True))
+    if any(one.time and one.status == "scored" for one in pump.readings):
+        pairs = [(one, level) for one, level in pairs if one.time]
+        values = np.array([(one.posix_s, one.deviation, one.severity) for one, _ in pairs], float).T
+        pairs = [pairs[index] for index in np.union1d(*(extremes(values[0], row) for row in values[1:]))]
+    since = dict.fromkeys(one.baseline_since for one in pump.readings if one.status == "scored")
+    return trend_figure(
+        [one.time for one, _ in pairs],
+        np.array([one.deviation for one, _ in pairs], float),
+        [level for _, level in pairs],
+        severities=np.array([one.severity for one, _ in pairs], float),
+        time_to_alarm=pump.time_to_alarm,
+        new_baselines=[datetime.fromisoformat(date) for date in list(since)[1:] if date],
+    )
+
+
+def _add_history(page: Page, pump: PumpTrend) -> None:
+    if pump.latest:
+        caption = (
+            "Deviation is how far a reading is from healthy, in any way; severity is how far it has gone "
+            "towards the alarm limit. A level changes only once that has lasted."
+        )
+        page.figure(_history_figure(pump), counted(len(pump.readings), "reading").capitalize(), caption)
+    steps = zip(pump.readings, pump.levels, ["ok", *pump.levels], strict=False)
+    changes = [(one, level) for one, level, before in steps if level != before]
+    page.table(
+        ("Level", "From", "Recording", "Largest change"),
+        (
+            (_badge(level), moment(one.time), one.file, str(one.changes[0]) if one.changes else None)
+            for one, level in changes[-_LAST_CHANGES:]
+        ),
+        title="Changes of level"
+        if len(changes) <= _LAST_CHANGES
+        else f"The last {_LAST_CHANGES} changes of level",
+    )
+    unscored = [one for one in pump.readings if one.status != "scored"]
+    counts, lasts = Counter(one.status for one in unscored), {one.status: one for one in unscored}
+    page.bullets(
+        f"{counted(counts[status], 'recording')} not scored ({status.replace('_', ' ')}), "
+        f"most recently {one.file}. {one.reason}"
+        for status, one in lasts.items()
+    )
+
+
+def _add_latest(page: Page, baseline: Baseline, latest: Reading, entry: Entry, reading: ReadOptions) -> None:
+    caption = f"{latest.file}{f', at {latest.regime}' * bool(latest.regime)}. {latest.reason}"
+    page.figure(
+        reading_figure(baseline, latest, entry, **reading), "Latest reading beside its baseline", caption
+    )
+    page.figure(reading_figure(baseline, latest, entry, whole=True, **reading), "Whole band")
+    page.table(
+        ("What changed", "Channel", "By"),
+        ((one.name, one.channel, f"{one.amount:+.3g} {one.unit}") for one in latest.changes),
+    )

@@ -1,0 +1,259 @@
+"""The page of `diagnose`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Unpack
+
+from swashplate import io
+from swashplate.diagnosis.model import Model
+from swashplate.diagnosis.verdict import Verdict
+from swashplate.errors import SwashplateError
+from swashplate.intake.options import ReadOptions
+from swashplate.io.entry import Data, Entry
+from swashplate.report.charts import share_figure
+from swashplate.report.comparisons import cycle_figure, impacts_figure, verdict_figure
+from swashplate.report.page import MOST_ROWS, MOST_SECTIONS, Cell, Page
+from swashplate.report.signals import waveform_figure
+from swashplate.report.sketching import sketch
+from swashplate.report.style import Tone
+from swashplate.report.verdicts import answer_of, history_figure, timeline_figure
+from swashplate.report.wording import IMPACTS, counted, first_few, moment, number
+
+_URGENCY = ("diagnosed", "unfamiliar", "unsure", "bad_signal", "unreadable", "stopped")
+_AT_A_GLANCE = 20  # rows; a longer table goes to the end of the page
+_LIKELIEST_STATES = 6
+
+
+class Ranking:
+    """Verdicts in their order and worst first. Only those that may be drawn keep their spectra."""
+
+    def __init__(self, model: Model, verdicts: Iterable[Verdict]) -> None:
+        self.model = model
+        self.verdicts: list[Verdict] = []
+        leaders: dict[str, list[int]] = defaultdict(list)
+        for index, verdict in enumerate(verdicts):
+            self.verdicts.append(verdict)
+            own = leaders[answer_of(verdict)]
+            own[:] = sorted([*own, index], key=self._rank)
+            if len(own) > MOST_SECTIONS:
+                last = own.pop()
+                self.verdicts[last] = replace(self.verdicts[last], timeline=None, spectrum=None)
+        self.worst_first = sorted(range(len(self.verdicts)), key=self._rank)
+        self._leaders = list(leaders.values())
+
+    def examples(self, count: int) -> list[int]:
+        """The worst of each answer, then the second worst of each, and so on; worst first."""
+        turns = {index: turn for own in self._leaders for turn, index in enumerate(own)}
+        readable = [index for index in self.worst_first if index in turns and not self.verdicts[index].failed]
+        return sorted(sorted(readable, key=turns.__getitem__)[:count], key=self._rank)
+
+    def tone(self, verdict: Verdict) -> Tone:
+        if verdict.state is None:
+            return "caution" if verdict.probabilities else "neutral"
+        return (
+            "neutral" if not self.model.healthy else "good" if verdict.state == self.model.healthy else "bad"
+        )
+
+    def badge(self, verdict: Verdict) -> Cell:
+        return Cell(answer_of(verdict), self.tone(verdict))
+
+    def _rank(self, index: int) -> tuple[float, ...]:
+        verdict, grades = self.verdicts[index], self.model.grades
+        if self.tone(verdict) == "good":
+            return len(_URGENCY), 0, verdict.confidence or 0
+        grade = grades.index(verdict.state) if verdict.state in grades else len(grades)
+        return _URGENCY.index(verdict.status), -grade, -(verdict.confidence or 0)
+
+
+def verdict_page(
+    model: Model, verdicts: Iterable[Verdict], data: Data | None = None, **reading: Unpack[ReadOptions]
+) -> Page:
+    """With `data`, the recordings that `verdicts` follow, their waveforms and envelopes are drawn too."""
+    ranking = Ranking(model, verdicts)
+    entries = [] if data is None else io.list_entries(data, encoding=reading.get("encoding"))
+    if not ranking.verdicts:
+        raise SwashplateError("There are no verdicts to report. Diagnose at least one recording.")
+    worst = ranking.verdicts[ranking.worst_first[0]]
+    if len(ranking.verdicts) == 1:
+        page = Page(worst.file, _conclusion(worst), tone=ranking.tone(worst))
+        _add_evidence(page, model, worst, entries[0] if entries else None, reading)
+    else:
+        page = Page(
+            f"Diagnosis of {len(ranking.verdicts):,} recordings",
+            _batch_conclusion(ranking),
+            tone=ranking.tone(worst),
+        )
+        add_verdicts(page, ranking, entries, reading)
+    held_out = model.held_out
+    page.heading("The model behind this")
+    page.text(
+        f"Method {model.method}, trained on {counted(len(model.examples.origins), 'recording')}. It knows "
+        f"only these states: {', '.join(model.states)}. It was right on {held_out.balanced_accuracy:.1%} of "
+        f"held-out clips, balanced over states. Split: {held_out.split}."
+    )
+    return page
+
+
+def add_verdicts(
+    page: Page,
+    ranking: Ranking,
+    entries: Sequence[Entry],
+    reading: ReadOptions,
+    *,
+    sections: int = MOST_SECTIONS,
+) -> None:
+    """An overview, and the evidence for a few."""
+    verdicts, drawn = ranking.verdicts, ranking.examples(sections)
+    is_long = len(verdicts) > _AT_A_GLANCE
+    if is_long:
+        _add_tally(page, ranking, drawn)
+    else:
+        _add_list(page, ranking, drawn)
+    if is_long or all(verdict.time for verdict in verdicts):
+        page.figure(
+            history_figure(verdicts, ranking.model.states), "State and confidence, recording by recording"
+        )
+    for index in drawn:
+        verdict = verdicts[index]
+        page.heading(verdict.file, anchor=f"verdict-{index}", badge=ranking.badge(verdict))
+        page.text(verdict.reason)
+        _add_evidence(page, ranking.model, verdict, entries[index] if entries else None, reading)
+    if is_long:
+        page.heading("Recordings, worst first")
+        rest = f"These are the worst {MOST_ROWS}; --json lists them all. " * (len(verdicts) > MOST_ROWS)
+        page.text(f"{rest}To see the evidence for one that is not drawn above, diagnose it alone.")
+        _add_list(page, ranking, drawn)
+
+
+def _conclusion(verdict: Verdict) -> str:
+    if verdict.state:
+        return f"The state is {verdict.state}, with {verdict.confidence:.0%} confidence. {verdict.reason}"
+    return f"No verdict: {answer_of(verdict)}. {verdict.reason}"
+
+
+def _batch_conclusion(ranking: Ranking) -> str:
+    ordered, healthy = [ranking.verdicts[index] for index in ranking.worst_first], ranking.model.healthy
+    named = Counter(verdict.state for verdict in ordered if verdict.state and verdict.state != healthy)
+    unnamed = Counter(answer_of(verdict) for verdict in ordered if not verdict.state)
+    well = len(ordered) - named.total() - unnamed.total()
+    sentences = []
+    if named:
+        states = first_few([f"{state} ({count:,})" for state, count in named.items()], 4)
+        finding = "A fault shows in" if healthy else "A state was found for"
+        sentences.append(f"{finding} {named.total():,} of {len(ordered):,} recordings: {states}.")
+    if well:
+        sentences.append(
+            f"{'All ' * (well == len(ordered))}{counted(well, 'recording')} look{'s' * (well == 1)} healthy."
+        )
+    if unnamed:
+        causes = ", ".join(f"{count:,} {answer}" for answer, count in unnamed.items())
+        sentences.append(f"{counted(unnamed.total(), 'recording')} got no verdict: {causes}.")
+    return " ".join(sentences)
+
+
+def _link(ranking: Ranking, index: int, drawn: Sequence[int]) -> Cell:
+    return Cell(ranking.verdicts[index].file, anchor=f"verdict-{index}" if index in drawn else None)
+
+
+def _add_tally(page: Page, ranking: Ranking, drawn: Sequence[int]) -> None:
+    groups: dict[Cell, list[int]] = defaultdict(list)
+    for index in ranking.worst_first:
+        groups[ranking.badge(ranking.verdicts[index])].append(index)
+    page.table(
+        ("Verdict", "Recordings", "First to look at"),
+        ((badge, f"{len(own):,}", _link(ranking, own[0], drawn)) for badge, own in groups.items()),
+    )
+
+
+def _add_list(page: Page, ranking: Ranking, drawn: Sequence[int]) -> None:
+    rows = []
+    for index in ranking.worst_first[:MOST_ROWS]:
+        verdict = ranking.verdicts[index]
+        confidence = number(verdict.confidence if verdict.state else None, ".0%")
+        why = verdict.reason
+        if verdict.state:
+            why = (
+                str(verdict.lines[0])
+                if verdict.lines and ranking.tone(verdict) != "good"
+                else next(iter(verdict.views), "")
+            )
+        rows.append(
+            (_link(ranking, index, drawn), moment(verdict.time), ranking.badge(verdict), confidence, why)
+        )
+    page.table(("Recording", "Time", "Verdict", "Confidence", "Main evidence"), rows)
+
+
+def _add_evidence(
+    page: Page, model: Model, verdict: Verdict, entry: Entry | None, reading: ReadOptions
+) -> None:
+    page.bullets(verdict.notes)
+    page.facts(
+        {
+            "Confidence": number(verdict.confidence if verdict.state else None, ".0%"),
+            "Grades that fit": f"{verdict.grades[0]} to {verdict.grades[-1]}"
+            if len(verdict.grades) > 1
+            else None,
+            "Novelty (above 1: unfamiliar)": number(verdict.novelty, ".2f"),
+            "Speed": f"{verdict.rpm:.0f} rpm" if verdict.rpm else None,
+            "Pumping line": f"{verdict.pumping_hz:.1f} Hz" if verdict.pumping_hz else None,
+            "Recorded": moment(verdict.time),
+        }
+    )
+    if verdict.probabilities:
+        _add_comparisons(page, model, verdict, entry, reading)
+        _add_reasoning(page, verdict)
+    if (
+        entry
+        and not verdict.failed
+        and not (model.layout.is_process and model.healthy and verdict.probabilities)
+    ):
+        with suppress(SwashplateError):  # the verdict has already said why the file does not fit
+            page.figure(waveform_figure(sketch(entry, **reading)), "Waveform")
+
+
+def _add_comparisons(
+    page: Page, model: Model, verdict: Verdict, entry: Entry | None, reading: ReadOptions
+) -> None:
+    title, caption = "Spectrum beside healthy", "Numbers on peaks are dB above healthy."
+    if not model.reference(verdict.rpm):
+        title, caption = "Spectrum", "The model has no healthy recording to compare with at this speed."
+    elif all(line.name.startswith("envelope") for line in verdict.lines):
+        caption = ""
+    page.figure(verdict_figure(model, verdict), title, caption)
+    impacts = impacts_figure(model, verdict, entry, **reading) if entry else None
+    caption = "Wear and cavitation raise broad stretches of it."
+    page.figure(verdict_figure(model, verdict, whole=True), "Whole band", caption, half=bool(impacts))
+    page.figure(
+        impacts,
+        "Envelope lines",
+        IMPACTS,
+        half=True,
+    )
+    if entry:
+        caption = (
+            "The channels that lie furthest from healthy. Gray holds 95% of the healthy training cycles."
+        )
+        page.figure(cycle_figure(model, entry, **reading), "Cycle beside healthy", caption)
+    page.table(
+        ("Line", "Highest on", "Frequency (Hz)", "Rise (dB)"),
+        (
+            (line.name, line.channel, f"{line.frequency_hz:.1f}", f"+{line.rise_db:.0f}")
+            for line in verdict.lines
+        ),
+        title="Lines above healthy",
+    )
+
+
+def _add_reasoning(page: Page, verdict: Verdict) -> None:
+    likeliest = dict(Counter(verdict.probabilities).most_common(_LIKELIEST_STATES))
+    has_views = len(verdict.views) > 1
+    caption = "Among those that the model knows."
+    page.figure(share_figure(likeliest, title="Probability"), "Likeliest states", caption, half=has_views)
+    if has_views:
+        caption = "Views of the signal; a bar to the left speaks against the best fit."
+        page.figure(
+            share_figure(verdict.views, title="Share of the evidence"), "What it rests on", caption, half=True
+        )
+    page.figure(timeline_figure(verdict), "State through the recording")

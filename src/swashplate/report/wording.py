@@ -1,0 +1,39 @@
+"""Numbers and times as the pages write them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+UNKNOWN = "–"
+IMPACTS = "Repeated impacts show as a line at their rate, with its multiples."
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "pump"), counted(1200, "pump")
+    ('1 pump', '1,200 pumps')
+    """
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def number(value: float | datetime | None, form: str) -> str | None:
+    return None if value is None else format(value, form)
+
+
+def moment(time: datetime | None) -> str | None:
+    return f"{time:%Y-%m-%d %H:%M:%S %Z}".strip() if time else None
+
+
+def with_interval(share: float | None, interval: Sequence[float] | None) -> str:
+    """
+    >>> with_interval(0.975, (0.8, 1.0))
+    '97.5% (80-100%)'
+    """
+    return f"{share:.1%} ({100 * interval[0]:.0f}-{interval[1]:.0%})" if interval else UNKNOWN
+
+
+def first_few(items: Sequence[str], most: int = 3) -> str:
+    """
+    >>> first_few("abcde")
+    'a, b, c and 2 more'
+    """
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
