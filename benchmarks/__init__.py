@@ -1,0 +1,1 @@
+"""Times swashplate beside peers and plain baselines, on seeded simulated inputs."""

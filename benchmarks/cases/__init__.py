@@ -1,0 +1,1 @@
+"""Each case is a function of a `Bench` that yields rows."""

@@ -1,0 +1,43 @@
+"""Two threads against one, which must give the same results."""
+
+from collections.abc import Iterator
+
+import swashplate
+from benchmarks.bench import Bench
+from benchmarks.table import Row
+from benchmarks.timing import command, fastest
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    data, model = bench.recordings(bench.sized(24, 480)), swashplate.load(bench.model_file)
+    examples, output = bench.recordings(bench.sized(24, 120)), bench.folder / "output.parquet"
+    works = {
+        "features": (data, swashplate.feature_table, lambda table: table.write_csv()),
+        "train": (
+            examples,
+            swashplate.train,
+            lambda new: [new.held_out.summary(), _verdicts(new, examples.files[::6])],
+        ),
+        "diagnose": (data, lambda table: _verdicts(model, table), list),
+    }
+    for name, (given, call, comparable) in works.items():
+        timed = []
+        for jobs in (2, 1):
+            with swashplate.workers(jobs=jobs):
+                timed.append(fastest(call, given.table))
+        two, one = timed
+        agrees = comparable(two.result) == comparable(one.result)
+        work = f"{name}, 2 jobs"
+        yield Row(
+            work, "Python", given.title, two.seconds, "1 job", one.seconds, "equal results" * agrees, agrees
+        )
+        arguments = (bench.model_file, given.table) if name == "diagnose" else (given.table, "-o", output)
+        two, one = (command(name, *arguments, "--json", "--jobs", jobs) for jobs in (2, 1))
+        agrees = two.result == one.result
+        yield Row(
+            work, "command", given.title, two.seconds, "1 job", one.seconds, "equal output" * agrees, agrees
+        )
+
+
+def _verdicts(model: swashplate.Model, data: object) -> list[dict[str, object]]:
+    return [verdict.summary() for verdict in model.diagnose_all(data)]

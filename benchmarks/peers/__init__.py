@@ -1,0 +1,1 @@
+"""What swashplate is timed against. These run in the peers' Python, so none imports swashplate."""
