@@ -32,7 +32,7 @@ _CHOSEN = (3, 4, 11)
 _NAMES = ("t", "sigma", "kernel")
 _THRESHOLDS = (1, 3, 5, 7, 10, 15, 21, 30)
 _READINGS = {"any ring pixels": False, "contiguous arc": True}
-_PRINTED_CORNERS = {21: "under 100 when healthy; under 200 in all but the worst grade"}
+_PRINTED_CORNERS = {21: "mostly under 200 corners"}
 _COUNTED_WINDOWS = 10  # of each state
 _EVERY_SUBSET = 500  # generations: six features have so few subsets that the search tries them all
 
@@ -78,11 +78,11 @@ def corner_counts(bench: Bench, runs: int) -> Section:
     ]
     return Section(
         "Experiment 1: corners against the threshold",
-        "The paper counts fewer corners as the threshold t rises, and too few above 20. We read its "
-        "detector as asking for enough brighter or darker pixels anywhere on the ring; the usual FAST "
-        "detector asks for a contiguous arc, so both are shown. Counts are means of up to "
-        f"{_COUNTED_WINDOWS} windows of each state, and need no split. Accuracy is without decomposition, "
-        f"over {runs} runs.",
+        "The paper counts fewer corners as the threshold t rises: above 20, under 100 in a healthy pump "
+        "and under 200 in all but the worst grade. We read its detector as asking for enough brighter or "
+        "darker pixels anywhere on the ring; the usual FAST detector asks for a contiguous arc, so both "
+        f"are shown. Counts are means of up to {_COUNTED_WINDOWS} windows of each state, and need no split. "
+        f"Accuracy is without decomposition, over {runs} runs.",
         [],
         [
             *charts,
@@ -148,22 +148,23 @@ def coarse_sweep(bench: Bench, grid: Grid, runs: int) -> Section:
 
 def fine_sweep(bench: Bench, grid: Grid, runs: int) -> Section:
     points, accuracy, chosen_by = _grid_sweep(bench, "Fine sweep", grid, runs)
-    papers, means = accuracy[points.tolist().index(list(_CHOSEN))], accuracy.mean(-1)
-    best = best_by_other_runs(accuracy)
-    best[HELD_OUT] = accuracy[chosen_by[:, HELD_OUT].argmax(0), HELD_OUT, np.arange(runs)]
+    is_papers, means = (points == _CHOSEN).all(1), accuracy.mean(-1)
+    (papers,), others = accuracy[is_papers], accuracy[~is_papers]
+    best = best_by_other_runs(others)
+    best[HELD_OUT] = others[chosen_by[~is_papers, HELD_OUT].argmax(0), HELD_OUT, np.arange(runs)]
     tops = ["t {}, sigma {}, kernel {}".format(*points[index]) for index in means.argmax(0)]
     rows = [
         ("t 3, sigma 4, kernel 11", "the best", papers),
-        ("The setting that the sweep chooses", None, best),
-        ("The mean of all settings", None, accuracy.mean(0)),
+        ("the best other setting", None, best),
+        ("the mean of all settings", None, accuracy.mean(0)),
     ]
     return Section(
         "Experiment 1: fine sweep",
-        f"{len(points)} settings without decomposition, {runs} runs each. The highest mean here is at "
-        f"{tops[0]} under the paper's protocol, and at {tops[1]} held out. The highest of so many is partly "
-        "luck, so a run is scored at the setting that did best in the other runs or, held out, inside its "
+        f"{len(points)} settings without decomposition, {runs} runs each. The highest mean is at {tops[0]} "
+        f"under the paper's protocol, and at {tops[1]} held out. The highest of so many is partly luck, so "
+        "a run's best other setting is the one that did best in the other runs or, held out, inside its "
         "own training side.",
-        [claim_lead("t 3, sigma 4, kernel 11 beats the setting that the sweep chooses", papers - best)],
+        [claim_lead("The setting t 3, sigma 4, kernel 11 beats the best other", papers - best)],
         [
             side_by_side("fine-sweep-best", "Accuracy (%)", ["Setting"], rows),
             *_heatmaps(grid, means),

@@ -58,8 +58,8 @@ class _Method(NamedTuple):
 
 _PROPOSED = "the proposed method"
 _FOUR_WAY = {
-    "no decomposition": _Method({"depth": 0}, (87.6, 88.0, 86.7)),
-    "cells alone": _Method({"depth": 0, "cell_size": 30}, (88.8, 90.0, 88.0)),
+    "the plain window": _Method({"depth": 0}, (87.6, 88.0, 86.7)),
+    "the window in cells": _Method({"depth": 0, "cell_size": 30}, (88.8, 90.0, 88.0)),
     _PROPOSED: _Method({}, (99.7, 100.0, 98.7)),
     "decomposition with cells": _Method({"cell_size": 30}, (97.7, 98.2, 96.7)),
 }
@@ -97,7 +97,7 @@ def _four_way(bench: Bench, effort: Effort) -> Section:
     outcomes = _search(bench, "Decomposition and cells", settings, effort, effort.four_way_runs)
     return Section(
         "Experiment 2: decomposition and cells",
-        "The features of the window alone (6) or of all its components (90, the proposed method), and each "
+        "The features of the plain window (6) or of all its components (90, the proposed method), and each "
         f"again in 2 x 2 cells (24 and 360). {effort.four_way_runs} runs, each with a search of "
         f"{effort.generations} generations.",
         list(_ranking(_FOUR_WAY, outcomes)),

@@ -29,7 +29,7 @@ def conclusion(sample: Sample, claims: Sequence[Claim]) -> str:
     return (
         f"These recordings are {kind} the paper's, so only rankings compare, never the figures themselves. "
         f"Of {len(claims)} rankings that the paper gives or implies, under its own protocol {tallies[0]}. "
-        f"Held out, {tallies[1]}."
+        f"With the test data held out of all training and selection, {tallies[1]}."
     )
 
 
@@ -102,10 +102,9 @@ def build_page(
             if isinstance(part, Chart):
                 page.figure(part.figure, part.title, half=True)
             elif part.on_page:
-                rows = [[_shown(cell, part.digits) for cell in row] for row in part.rows]
-                page.table(part.headings, rows, title=part.title)
+                _add_table(page, part)
             else:
-                page.text(f"Every value is in {part.name}.csv.")
+                page.text(f"The full table is in {part.name}.csv.")
     return page
 
 
@@ -114,11 +113,11 @@ def _add_setting(page: report.Page, paper: Paper, sample: Sample, seed: int) -> 
     counts = np.bincount(examples.codes)
     page.heading("Data and protocols")
     page.text(
-        f"The paper is {paper.citation}. Its recordings, of {paper.data} at {design.sample_rate_hz:g} Hz, "
-        f"are not public. Ours are {len(examples.origins)} {'simulated ' * sample.simulated}recordings at "
-        f"{sample.sample_rate_hz:g} Hz. As in the paper, we use one channel, {sample.channel}, and windows "
-        f"of {design.window} samples. The windows do not overlap, and are taken evenly from each state's "
-        f"recordings. The seed is {seed}."
+        f"The paper is {paper.citation}. It recorded {paper.data}, at {design.sample_rate_hz:g} Hz; those "
+        f"recordings are not public. Ours are {len(examples.origins)} "
+        f"{'simulated ' * sample.simulated}recordings at {sample.sample_rate_hz:g} Hz. Like the paper, we "
+        f"use one channel ({sample.channel}) and windows of {design.window} samples. They do not overlap, "
+        f"and are taken evenly from each state's recordings. The seed is {seed}."
     )
     recordings = Counter(origin.state for origin in examples.origins)
     rows = [
@@ -126,16 +125,19 @@ def _add_setting(page: report.Page, paper: Paper, sample: Sample, seed: int) -> 
         for state, count, train in zip(examples.states, counts, sample.training_counts, strict=True)
     ]
     page.table(
-        ("State", "Recordings", "In the paper", "Ours"), rows, title="Windows to train on + to test on"
+        ("State", "Recordings", "The paper's count", "Our count"),
+        rows,
+        title="Windows to train on + to test on",
     )
     more = [f"... and {len(sample.notes) - _MOST_NOTES} more."] * (len(sample.notes) > _MOST_NOTES)
     page.bullets(
         [
-            "Paper's protocol: each run deals a state's windows at random, so one recording is on both "
-            f"sides. {paper.protocol} This measures memory of the recordings as much as diagnosis.",
-            f"Held out: {held_out_in_words(sample)}. Runs take the folds in turn and then deal anew, and "
-            "train on at most the counts above. Scaling, principal components and any selection see the "
-            "training side only.",
+            "The paper's protocol, as we read it: each run deals a state's windows at random, so one "
+            f"recording is on both sides. {paper.protocol} This measures memory of the recordings as much "
+            "as diagnosis.",
+            f"The held-out protocol: {held_out_in_words(sample)}. Runs take the folds in turn and then deal "
+            "anew, and train on at most the counts above. Scaling, principal components and any selection "
+            "see the training side only.",
             "Accuracy is the share of test windows that are right. After ± is the standard deviation "
             "between runs.",
             *sample.notes[:_MOST_NOTES],
@@ -155,6 +157,14 @@ def _add_claims(page: report.Page, claims: Sequence[Claim], title: str = "") -> 
     page.table(
         ("The paper's ranking", *_OURS), [(claim.text, *verdicts(claim)) for claim in claims], title=title
     )
+
+
+def _add_table(page: report.Page, table: Table) -> None:
+    """A first cell that repeats the one above is left blank."""
+    rows = [[_shown(cell, table.digits) for cell in row] for row in table.rows]
+    for row, above in zip(rows[1:], table.rows, strict=False):
+        row[0] = "" if row[0] == above[0] else row[0]
+    page.table(table.headings, rows, title=table.title)
 
 
 def _shown(cell: Cell, digits: int) -> str:
