@@ -83,7 +83,7 @@ def test_a_page_of_another_site_can_read_and_change_nothing(tmp_path):
             str(web.base_url),
         )
         assert not was_read
-        assert "P1" not in page.frames[1].content()
+        assert page.frames[1].locator("a.row").count() == 0
         assert web.get("/api/pumps/P1").json()["level"] == "alarm"
 
 

@@ -9,7 +9,6 @@ from swashplate import health, intake
 from swashplate.errors import SwashplateError
 from swashplate.health.regimes import bins_of
 from swashplate.intake.examination import fatal_reason
-from swashplate.io import typed_number
 from swashplate.io.entry import Entry
 from swashplate.monitor.config import Pump
 from swashplate.monitor.delivery import Refused
@@ -118,8 +117,8 @@ class PumpBaselines:
             _ = recording.known_rate_hz, bins_of(entry, self._pump.regime)
         except SwashplateError as error:
             return result("unreadable", str(error))
-        if typed_number(entry.columns.get("rpm", ""), "`rpm`") == 0:
-            return result("stopped", "Its sender gives the speed as 0.", recording.time)
+        if entry.rpm == 0:
+            return result("stopped", "Its speed is 0 rpm.", recording.time)
         if reason := fatal_reason(intake.inspect(recording).problems):
             return result("bad_signal", reason, recording.time)
         return result("learning", "It is one of the readings that make the baseline.", recording.time)

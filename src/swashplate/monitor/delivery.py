@@ -60,15 +60,15 @@ class Delivery:
 def entry_for(path: Path, pump: str, name: str, facts: Mapping[str, str]) -> Entry:
     """The entry that a label table with these facts in its row would give."""
 
-    def positive(key: str) -> float | None:
+    def number(key: str) -> float | None:
         value = typed_number(facts.get(key, ""), f"`{key}`")
         if value and value < 0:
-            raise SwashplateError(f"`{key}` is {value:g}. Give a number above 0, or leave it out.")
-        return value or None
+            raise SwashplateError(f"`{key}` is {value:g}. Give 0 or more, or leave it out.")
+        return value
 
     try:
         [time] = typed_times([facts.get("time", "")], ["`time`"])
-        rpm, rate = positive("rpm"), positive("sample_rate_hz")
+        rpm, rate = number("rpm"), number("sample_rate_hz") or None
     except SwashplateError as error:
         raise Refused(str(error)) from error
     return Entry(path, name, None, rpm, time, pump, rate, {**facts, "pump": pump})

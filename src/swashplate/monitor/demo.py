@@ -29,10 +29,14 @@ _DEFAULTS = f"""
 name = "Simulated plant"
 [defaults]
 rpm = 1480
+unit = "g"
 pistons = {PISTONS}
 silent_after = "30s"
 """
-_BASELINE, _MODEL = "learn_baseline = 20", 'model = "simulated.model"\nwatch_states = ["0.12", "0.18"]'
+_BASELINE, _MODEL = (
+    "learn_baseline = 16",
+    'model = "simulated.model"\nwatch_states = ["gap 0.12 mm", "gap 0.18 mm"]',
+)
 
 
 class _Story(NamedTuple):
@@ -77,8 +81,9 @@ def _train() -> diagnosis.Model:
     def example(job: tuple[str, int]) -> Entry:
         state, pump = job
         seed = 1000 * pump + PISTON_PUMP_STATES.index(state)
-        recording = simulate_piston_pump(state, seed=seed, pump=pump, seconds=2 * _SECONDS)
-        return Entry(recording, f"simulated {seed}", state, pump=str(pump), columns={"pump": str(pump)})
+        recording = simulate_piston_pump(state, seed=seed, pump=pump, seconds=_SECONDS)
+        label = state if state == "healthy" else f"gap {state} mm"
+        return Entry(recording, f"simulated {seed}", label, pump=str(pump), columns={"pump": str(pump)})
 
     jobs = [(state, pump) for state in PISTON_PUMP_STATES for pump in range(1, 9)]
     return diagnosis.train(list(map_work(example, jobs)), group_by="pump", elements=PISTONS)

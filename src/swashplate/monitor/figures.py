@@ -1,10 +1,95 @@
 """The dashboard's figures."""
 
 from collections.abc import Sequence
+from datetime import tzinfo
 from math import log1p
 from typing import NamedTuple
 
+import numpy as np
+from fastapi import Response
+from numpy.typing import NDArray
+from plotly.graph_objects import Figure
+from plotly.io.json import to_json_plotly
+
+from swashplate import report
+from swashplate.monitor.events import as_time
+from swashplate.monitor.findings import WATCH_PROBABILITY
+from swashplate.monitor.history import StoredReading
+from swashplate.monitor.plant import Plant
+from swashplate.monitor.station import Station
+from swashplate.monitor.waveforms import kept_entries
+
+Titled = dict[str, Figure | None]
+
 _SPARK_WIDTH, _SPARK_HEIGHT = 100, 30
+
+
+def as_response(figures: Titled) -> Response:
+    listed = [{"title": title, "figure": figure} for title, figure in figures.items() if figure is not None]
+    return Response(to_json_plotly(listed), media_type="application/json")
+
+
+def trend(station: Station, points: Sequence[StoredReading], zone: tzinfo) -> Titled:
+    """Each marker's id is its reading's number, for the page to link to."""
+    if not points:
+        return {}
+    has_baseline, baseline = station.pump.has_baseline, station.baselines.baseline
+    starts = [dated.since_s for dated in baseline.history] if baseline else []
+    concerns = np.array([point["concern"] for point in points], float)
+    figure = report.trend_figure(
+        [as_time(point["time"]).astimezone(zone) for point in points],
+        concerns,
+        [point["level"] for point in points],
+        severities=np.array([point.findings.severity for point in points], float) if has_baseline else None,
+        new_baselines=[as_time(start) for start in starts if start >= points[0]["time"]],
+    )
+    if not has_baseline:
+        _as_chances(figure, concerns * WATCH_PROBABILITY)
+    for trace in figure.data[: 1 + has_baseline]:
+        trace.ids = [str(point["id"]) for point in points]
+    return {"": figure}
+
+
+def _as_chances(figure: Figure, chances: NDArray[np.float64]) -> None:
+    """Without a baseline there is no deviation, only what the model thinks."""
+    texts = ["not scored" if np.isnan(chance) else f"{chance:.0%}" for chance in chances]
+    figure.data[0].update(y=np.nan_to_num(chances, nan=-0.1), text=texts)
+    figure.layout.shapes[0].update(y0=WATCH_PROBABILITY, y1=WATCH_PROBABILITY)
+    figure.update_yaxes(
+        title_text="Chance of a fault",
+        type="linear",
+        range=[-0.16, 1.08],
+        tickvals=[0, 0.5, 1],
+        tickformat=".0%",
+    )
+
+
+def evidence(plant: Plant, stored: StoredReading) -> Titled:
+    """The spectrum is set beside the pump's own baseline, or else beside the model's healthy state."""
+    station, findings = plant.station(stored["pump"]), stored.findings
+    entries = kept_entries(plant.store, "waveforms.reading = ?", stored["id"])
+    if not entries or stored["status"] == "unreadable":
+        return {}
+    [entry], options, elements = entries, station.pump.reading, station.pump.elements
+    drawn, baseline = report.sketch(entry, **options), station.baselines.baseline
+    low = whole = None
+    if baseline and findings.deviation is not None:
+        reading = findings.readings(as_time(stored["time"]))["baseline"]
+        low, whole = (
+            report.reading_figure(baseline, reading, entry, whole=w, **options) for w in (False, True)
+        )
+    elif station.models:
+        _, model = station.models.current
+        verdict = model.diagnose(entry, elements=elements, **options)
+        low, whole = (report.verdict_figure(model, verdict, whole=w) for w in (False, True))
+    figures: Titled = {}
+    if drawn.has_spectra:
+        figures = {
+            "Spectrum": whole or report.spectrum_figure(drawn, whole=True),
+            "Pump lines": low or report.spectrum_figure(drawn, elements=elements),
+            "Envelope": report.envelope_figure(drawn, elements=elements),
+        }
+    return figures | {"Waveform": report.waveform_figure(drawn)}
 
 
 class Sparkline(NamedTuple):

@@ -40,6 +40,10 @@ class Findings:
         return self.baseline["deviation"] if self.baseline else None
 
     @property
+    def severity(self) -> float | None:
+        return self.baseline["severity"] if self.baseline else None
+
+    @property
     def concern(self) -> float | None:
         """What a trend shows: 1 is the limit of `watch`."""
         return self.deviation if self.baseline else self.vote and self.vote[0]
@@ -72,8 +76,10 @@ class Findings:
             parts.append(f"deviation {self.deviation:.2f}")
             parts += map(str, self.changes[:1])
         if self.verdict:
-            parts.append(f"diagnosed as {self.state}" if self.state else self.verdict["status"])
-        return ", ".join(parts).replace("_", " ")
+            parts.append(
+                f"diagnosed as {self.state}" if self.state else f"no diagnosis ({self.verdict['status']})"
+            )
+        return ", ".join(parts) or self.status
 
 
 def vote_of(

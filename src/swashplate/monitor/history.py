@@ -4,10 +4,12 @@ import json
 import sqlite3
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from typing import Any
 
 import numpy as np
 
+from swashplate import health
 from swashplate.monitor.delivery import Refused
 from swashplate.monitor.events import as_time
 from swashplate.monitor.findings import Findings
@@ -94,7 +96,7 @@ def readings(
     store: Store, pump: str, *, limit: int, before: int | None = None, kept: bool = False
 ) -> list[StoredReading]:
     """Newest first, from the one that precedes the reading `before`. `kept` asks for a waveform."""
-    start = (reading(store, before)["time"], before) if before else (float("inf"), 0)
+    start = (reading(store, before)["time"], before) if before else (inf, 0)
     whose = "id IN (SELECT reading FROM waveforms WHERE pump = ?)" if kept else "readings.pump = ?"
     earlier = "(readings.time, id) < (?, ?) ORDER BY readings.time DESC, id DESC LIMIT ?"
     return _select(store, f"{whose} AND {earlier}", pump, *start, limit)
@@ -106,23 +108,34 @@ def reading(store: Store, number: int) -> StoredReading:
     return found[0]
 
 
-def worst_of_each_stretch(store: Store, pump: str, seconds: float, since: float = 0) -> list[StoredReading]:
-    """The last `seconds` of a pump's history as a few hundred readings, with no peak left out."""
+def thinned(store: Store, pump: str, seconds: float, *, peaks: bool) -> list[StoredReading]:
+    """The last `seconds` of a pump's history as a few hundred readings, oldest first.
+
+    Each stands for an equal stretch of time: with `peaks` it is the worst there, else the first.
+    """
     first, last = (
         store.row(f"SELECT {end}(time) FROM readings WHERE pump = ?", pump)[0] for end in ("min", "max")
     )
     if last is None:
         return []
-    start = max(first, last - seconds, since)
-    within = "FROM readings WHERE pump = ? AND time >= ?"
-    numbers = [row[0] for row in store.rows(f"SELECT id {within} LIMIT ?", pump, start, _POINTS + 1)]
-    if len(numbers) > _POINTS:
-        edges = [*np.linspace(start, last, _POINTS), float("inf")]
-        # SQLite takes `id` from the row that holds the maximum.
-        worst = f"SELECT id, max(coalesce(concern, -1)) {within} AND time < ?"
-        numbers = [store.row(worst, pump, *stretch)[0] for stretch in pairwise(edges)]
+    start, within = max(first, last - seconds), "FROM readings WHERE pump = ? AND time >= ?"
+    rows = store.rows(f"SELECT id {within} LIMIT ?", pump, start, _POINTS + 1)
+    if len(rows) > _POINTS:
+        columns = (
+            "id, max(coalesce(concern, -1))" if peaks else "id"
+        )  # SQLite takes id from the maximum's row
+        stretches = pairwise([*np.linspace(start, last, _POINTS), inf])
+        rows = [store.row(f"SELECT {columns} {within} AND time < ? LIMIT 1", pump, *one) for one in stretches]
     chosen = "id IN (SELECT value FROM json_each(?)) ORDER BY readings.time, id"
-    return _select(store, chosen, json.dumps(numbers))
+    return _select(store, chosen, json.dumps([row["id"] for row in rows if row]))
+
+
+def time_to_alarm(store: Store, pump: str) -> health.TimeToAlarm | None:
+    """From the latest readings, and a sample of those before them."""
+    latest = readings(store, pump, limit=_POINTS)[::-1]
+    earlier = [one for one in thinned(store, pump, inf, peaks=False) if one["time"] < latest[0]["time"]]
+    given = [one.findings.readings(as_time(one["time"])) for one in earlier + latest]
+    return health.time_to_alarm([sources["baseline"] for sources in given if "baseline" in sources])
 
 
 def recent_concern(store: Store, pump: str, limit: int) -> list[float | None]:

@@ -11,7 +11,6 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from swashplate import health
 from swashplate.monitor import figures, history
 from swashplate.monitor.api import Before, Number
 from swashplate.monitor.chores import Chore, problems_of
@@ -77,7 +76,7 @@ def page_routes(pages: Pages) -> APIRouter:
             alert=store.row("SELECT * FROM events WHERE id = ?", status.open_event),
             readings=history.readings(store, name, limit=_ROWS, before=before, kept=kept),
             events=history.events(store, limit=_ROWS, pump=name),
-            forecast=_time_to_alarm(plant, name) if status.level == "watch" else None,
+            forecast=history.time_to_alarm(store, name) if status.level == "watch" else None,
         )
 
     @routes.get("/pumps/{name}/trend")
@@ -85,7 +84,7 @@ def page_routes(pages: Pages) -> APIRouter:
         name: str, span: Span = "all", offset_min: Annotated[int, Query(gt=-1440, lt=1440)] = 0
     ) -> Response:
         station = plant.station(name)
-        points = history.worst_of_each_stretch(store, name, _SPANS_S[span])
+        points = history.thinned(store, name, _SPANS_S[span], peaks=True)
         return figures.as_response(figures.trend(station, points, timezone(timedelta(minutes=offset_min))))
 
     @routes.get("/readings/{number}")
@@ -125,9 +124,3 @@ def page_routes(pages: Pages) -> APIRouter:
         return pages.render("login.html")
 
     return routes
-
-
-def _time_to_alarm(plant: Plant, name: str) -> health.TimeToAlarm | None:
-    points = history.worst_of_each_stretch(plant.store, name, inf, plant.station(name).baselines.since_s)
-    given = [point.findings.readings(as_time(point["time"])) for point in points]
-    return health.time_to_alarm([readings["baseline"] for readings in given if "baseline" in readings])

@@ -1,0 +1,215 @@
+"""Can the monitor hold 500 pumps, and does its dashboard stay quick on a million readings?
+
+Usage: python benchmarks/monitor_load.py [--seconds 180] [--pumps 500] [--history 1000000]
+
+It starts its own monitor on loopback, in a temporary folder that grows to about 4 GB. Every pump has
+a baseline and an `auto` model, and posts a simulated second of three axes at 50 kHz every 30 s.
+Half of the history belongs to one pump, which is the worst case for a trend. Linux only.
+"""
+
+import argparse
+import io
+import json
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from http.client import HTTPConnection
+from itertools import count
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+from scipy.io import wavfile
+
+import swashplate
+from swashplate.health import Baseline
+from swashplate.io.entry import Entry
+from swashplate.monitor import Delivery, Plant, load_config
+from swashplate.pump import PISTONS, simulate_piston_pump, simulated_set
+
+INTERVAL_S, CORES, RPM = 30, 2, 1480
+MOST_GROWTH_MB, MOST_PAGE_S, MOST_WAIT_S = 30, 1.0, 5.0
+
+
+class Recordings:
+    """A few simulated recordings; a changed last sample makes each delivery a new one."""
+
+    def __init__(self) -> None:
+        self.healthy = [simulate_piston_pump("healthy", seed=seed, pump=1) for seed in range(30)]
+        self._files, self._numbers = [], count()
+        for seed, state in enumerate(["healthy"] * 9 + ["0.30"] * 2, 100):
+            wavfile.write(
+                file := io.BytesIO(), 50_000, simulate_piston_pump(state, seed=seed, pump=1).samples.T
+            )
+            self._files.append(file.getvalue())
+
+    def next(self) -> bytes:
+        number = next(self._numbers)
+        return self._files[number % len(self._files)][:-4] + number.to_bytes(4, "little")
+
+
+def prepare(folder: Path, recordings: Recordings, pumps: int, history: int) -> Path:
+    examples = [
+        Entry(one, f"{state} {n}", state) for n, (state, one) in enumerate(simulated_set("piston-pump"))
+    ]
+    swashplate.train(examples, elements=PISTONS).save(folder / "pump.model")
+    [learnt] = swashplate.baseline(recordings.healthy, elements=PISTONS).history
+    Baseline([replace(learnt, pump=f"P{n}") for n in range(pumps)]).save(folder / "plant.baseline")
+    config = folder / "plant.toml"
+    config.write_text(
+        f"retention.recent = 2\n[defaults]\nmodel = 'pump.model'\nbaseline = 'plant.baseline'\nrpm = {RPM}\n"
+        + "".join(f"[pumps.P{n}]\n" for n in range(pumps))
+    )
+    with closing(Plant(load_config(config))) as plant:
+        plant.take(Delivery("P0", "first.wav", recordings.next(), "benchmark"))
+    with closing(sqlite3.connect(folder / "plant-data" / "monitor.sqlite")) as db:
+        db.execute("PRAGMA journal_mode = OFF")
+        db.execute("PRAGMA cache_size = -500000")
+        db.execute(
+            """WITH RECURSIVE past(n) AS (SELECT :history UNION ALL SELECT n - 1 FROM past WHERE n > 1)
+            INSERT INTO readings (pump, digest, name, source, time, status, concern, level, alarm, findings)
+            SELECT 'P' || iif(n % 2, 0, n / 2 % :pumps), randomblob(16), name, source, time - 15 * n, status,
+            concern * (1 + n % 7 / 10.0), level, alarm, findings FROM past, readings WHERE id = 1""",
+            {"history": history, "pumps": pumps},
+        )
+        db.commit()
+    os.sync()
+    return config
+
+
+@contextmanager
+def monitor(config: Path) -> Iterator[int]:
+    """Yield the port of the real command."""
+    command = [sys.executable, "-m", "swashplate", "monitor", str(config), "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            said = process.stderr.readline()
+            port = re.search(r"127\.0\.0\.1:(\d+)", said)
+            assert port, said
+            yield int(port[1])
+        finally:
+            process.terminate()
+
+
+def ask(port: int, path: str, body: bytes | None = None) -> tuple[int, bytes]:
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        connection.request("POST" if body else "GET", path, body)
+        answer = connection.getresponse()
+        return answer.status, answer.read()
+
+
+def timed(action: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - start
+
+
+def usage(port: int) -> tuple[float, float]:
+    """The monitor's memory in MB, and the processor time that it has used."""
+    text = ask(port, "/metrics")[1].decode()
+    memory, cpu = (
+        float(re.search(rf"^process_{name} (\S+)", text, re.M)[1])
+        for name in ("resident_memory_bytes", "cpu_seconds_total")
+    )
+    return memory / 1e6, cpu
+
+
+def compare_latency(port: int, folder: Path, recordings: Recordings) -> None:
+    model, baseline = (
+        swashplate.load(folder / "pump.model"),
+        swashplate.load_baseline(folder / "plant.baseline"),
+    )
+    entry, plain, posted = Entry(folder / "one.wav", "one.wav", rpm=RPM, pump="P0"), [], []
+    for _ in range(45):
+        (folder / "one.wav").write_bytes(content := recordings.next())
+        plain.append(timed(model.diagnose, entry) + timed(baseline.score, entry))
+        posted.append(timed(ask, port, "/api/pumps/P0/recordings", content))
+    call, http = median(plain[5:]), median(posted[5:])
+    print(f"one recording: {1e3 * call:.1f} ms in Python, {1e3 * http:.1f} ms by HTTP ({http / call:.2f}x)")
+
+
+def holds_load(port: int, recordings: Recordings, pumps: int, seconds: int) -> bool:
+    """Each recording is sent when it is due, however the earlier ones fare, and timed from then."""
+
+    def send(number: int) -> tuple[bool, float]:
+        due = start + number * INTERVAL_S / pumps
+        time.sleep(max(0, due - time.perf_counter()))
+        status, body = ask(port, f"/api/pumps/P{number % pumps}/recordings", recordings.next())
+        is_stored = status == 201 and json.loads(body)["status"] == "scored"
+        return is_stored, time.perf_counter() - due
+
+    samples, start = [usage(port)], time.perf_counter()
+    with ThreadPoolExecutor(64) as senders:
+        results = senders.map(send, range(pumps * seconds // INTERVAL_S))
+        for _ in range(6):
+            time.sleep(seconds / 6)
+            samples.append(usage(port))
+        stored, waits = zip(*results, strict=True)
+    memory, cpu = zip(*samples, strict=True)
+    slow, cores = quantiles(waits, n=100)[-1], (cpu[-1] - cpu[0]) / seconds
+    print(f"{pumps} pumps for {seconds} s: {sum(stored)} of {len(stored)} stored, on {cores:.2f} cores")
+    print(f"answered in {1e3 * median(waits):.0f} ms (median), {1e3 * slow:.0f} ms (99%)")
+    print(f"memory: {' '.join(f'{one:.0f}' for one in memory)} MB")
+    return all(stored) and slow < MOST_WAIT_S and memory[-1] - max(memory[:4]) < MOST_GROWTH_MB
+
+
+def opens_quickly(port: int, history: int) -> bool:
+    """A page has opened once it is painted; its figures follow."""
+    newest = json.loads(ask(port, "/api/pumps/P0")[1])["latest"]["id"]
+    opened = []
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+    ):
+        page = browser.new_page()
+        for path in ("/", "/pumps/P0", "/pumps/P1", f"/readings/{newest}", "/events", "/models"):
+            painted, drawn = [], []
+            for _ in range(3):
+                start = time.perf_counter()
+                page.goto(f"http://127.0.0.1:{port}{path}", wait_until="domcontentloaded")
+                page.evaluate("new Promise(requestAnimationFrame)")
+                painted.append(time.perf_counter() - start)
+                if page.locator("[data-figures]").count():
+                    page.wait_for_function("() => document.querySelector('.js-plotly-plot .trace')")
+                    drawn.append(time.perf_counter() - start)
+            opened.append(median(painted))
+            figure = f", first figure at {median(drawn):.2f} s" if drawn else ""
+            print(f"{path} opens in {opened[-1]:.2f} s on {history:,} readings{figure}")
+    return max(opened) < MOST_PAGE_S
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    for name, default, most in [("seconds", 180, 3600), ("pumps", 500, 2000), ("history", 10**6, 10**7)]:
+        parser.add_argument(
+            f"--{name}", type=int, default=default, choices=range(10, most + 1), metavar=f"10..{most}"
+        )
+    options = parser.parse_args()
+    os.sched_setaffinity(
+        0, sorted(os.sched_getaffinity(0))[:CORES]
+    )  # for the monitor and its senders together
+    recordings = Recordings()
+    with (
+        TemporaryDirectory() as folder,
+        monitor(prepare(Path(folder), recordings, options.pumps, options.history)) as port,
+    ):
+        compare_latency(port, Path(folder), recordings)
+        held = [
+            holds_load(port, recordings, options.pumps, options.seconds),
+            opens_quickly(port, options.history),
+        ]
+    print("every goal holds" if all(held) else "a goal is missed")
+    return all(held)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
