@@ -192,6 +192,12 @@ def test_blocks_join_to_the_whole(tmp_path, monkeypatch, suffix):
     np.testing.assert_array_equal(np.hstack([block.samples for block in blocks]), whole.samples)
 
 
+def test_one_long_tdms_segment_in_small_blocks(tmp_path, monkeypatch):
+    write_tdms(tmp_path / "a.tdms", segments=1)
+    monkeypatch.setattr(request, "BLOCK_VALUES", 39)
+    np.testing.assert_allclose(read_file(tmp_path / "a.tdms").samples, SIGNALS, rtol=1e-6)
+
+
 def test_threads_read_at_once(tmp_path):
     paths = [written(tmp_path, suffix) for suffix in [*WRITERS, "wav"]]
     with ThreadPoolExecutor(8) as pool:
@@ -447,6 +453,7 @@ def test_what_is_no_file_at_all(tmp_path):
         ("a.tdms_index", b"TDSh", False),
         ("pump.model", b"PK\3\4", False),
         ("notes.txt", "Pump 3 ran at 1480 rpm.\nCheck the coupling.\n", False),
+        ("logger.log", "2024-03-25 10:00:00 saved the file\n" * 20, False),
         ("notes.csv", "who,what\nfitter,changed the filter\n", False),
         ("labels.csv", "file,label\n" + "a1.wav,healthy\n" * 20, False),
         ("2004.02.12.10.32.39", rows("{x}\t{y}"), True),

@@ -326,3 +326,26 @@ def test_packets_stamped_on_arrival_give_the_rate_of_their_samples(tmp_path):
     counts = np.arange(4000)
     recording = read_file(timed(tmp_path, counts // 20 * 0.02 + counts % 20 * 3e-6))
     assert (recording.sample_rate_hz, list(recording.gaps)) == (1000, [])
+
+
+@pytest.mark.parametrize("header", ["oil,x\n", "oil (°C),x\n", ""])
+def test_a_signal_that_drifts_is_not_time(tmp_path, header):
+    text = header + rows(lambda i, x, y, **_: f"{35 + i * 0.01 + y * 0.002:.3f},{x}", 60)
+    recording = read_file(saved(tmp_path, text))
+    assert (recording.samples.shape, recording.sample_rate_hz) == ((2, 60), None)
+
+
+def test_a_run_up_is_no_spectrum(tmp_path):
+    text = "t,rpm,drive (Hz),x\n" + rows(lambda i, t, x, **_: f"{t},{960 + i / 2},{16 + i / 120},{x}")
+    assert read_file(saved(tmp_path, text)).channels == ("rpm", "drive", "x")
+
+
+def test_a_first_sample_of_zero_and_one_is_no_heading(tmp_path):
+    assert read_file(saved(tmp_path, "t,x\n0,1\n0.5,2.5\n1,1.5\n")).samples.tolist() == [[1, 2.5, 1.5]]
+
+
+def test_a_quote_left_open_swallows_no_rows(tmp_path, capfd):
+    text = "x,note\n" + rows(lambda i, x, **_: f'{x},"ok' + '"' * (i not in (100, 200)))
+    assert_holds(read_file(saved(tmp_path, text)), 1, None)
+    assert read_file(saved(tmp_path, CLEAN + '0.6,0.5,"')).samples.shape[1] >= COUNT
+    assert not capfd.readouterr().err

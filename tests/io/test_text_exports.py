@@ -348,6 +348,28 @@ EXPORTS = {
         1000,
         {},
     ),
+    "logger with four rows of headings": (
+        '"T5","site","L1","7"\n"TIMESTAMP","RECORD","a","b"\n"TS","RN","g","mV"\n"","","Smp","Smp"\n'
+        + rows('"2024-03-25 10:00:0{t:g}",{n},{x},{y}'),
+        2,
+        1000,
+        {"name": "a", "unit": "g"},
+    ),
+    "analyser without headings": (
+        "Domain:\tTime\nFunction:\tTime\nSignalUnit:\tm/s²\nX-Axis unit:\ts\n" + rows("{n}\t{t:e}\t{x}"),
+        1,
+        1000,
+        {"name": None, "unit": "m/s²"},
+    ),
+    "waveforms by number": (
+        "waveform\t[0]\t[1]\ndelta t\t0.001\t0.001\n\ntime\tY[0]\tY[1]\n"
+        + rows("25/03/2024  10:00:0{t:.3f}\t{x}\t{y}"),
+        2,
+        1000,
+        {"name": "Y[0]", "unit": None},
+    ),
+    "robot log": ("%time,header.seq,x\n" + rows(f"{EPOCH}{{i:03}}000000,{{n}},{{x}}"), 1, 1000, {}),
+    "step in the unit of the axis": ("X unit,ms\nX increment,1\n" + rows("{x},{y},{z}"), 3, 1000, {}),
     "total below dates": ("time,x\n" + rows("2024-03-25 10:00:0{t:.3f},{x}") + "Total,3.5\n", 1, 1000, {}),
     "means without a label": ("time,x,y\n" + rows("{t},{x},{y}") + "\n,0.01,0.02\n,1.01,0.98\n", 2, 1000, {}),
     "summary beside and below": (
@@ -409,6 +431,7 @@ REFUSED = {
     "commas in two roles": ("x,y\n" + commas(rows("{x:.4f};{y:.4f}")).replace(";", ","), "semicolons"),
     "units in cells": ("x,y\n" + rows("{x} g,{y} g"), "no rows of numbers"),
     "units in the cells of one column": ("x,y\n" + rows("{x},{y} g"), "units within its cells"),
+    "a stamp within the first cell": (rows("10:00:0{t:.3f} -> {x},{y}"), "within its cells"),
     "negatives in brackets": ("x,y\n(0.5),(0.5)\n" + rows("{x},{y}"), "row 2"),
     "a word in the first sample": ("t,x\nabout 0,0.5\n" + rows("{t},{x}"), "row 2"),
     "a stack of recordings": ((",".join(["0.5"] * 300) + "\n") * 100, "side by side"),

@@ -18,7 +18,7 @@ from swashplate.recording import Problem, Recording
 _MOST_ARRAYS = 2000
 _MOST_COLUMNS = 64
 _SIGNAL_LENGTH = 1000  # a shorter array beside a long one is a setting, such as a window
-_GENERIC = re.compile(r"data|values?|y ?(values?|data)|samples|signals?|arr \d+|ans|untitled|axis \d|\d*")
+_GENERIC = re.compile(r"data|values?|y ?(values?|data)|samples|signals?|arr \d+|ans|axis \d|\d*")
 _NAMES = re.compile(r"((channel|signal|column|ch) ?)?(names?|labels?)|channels|columns|block \d+ items")
 _UNITS = re.compile(r"((channel|signal) ?)?units")
 

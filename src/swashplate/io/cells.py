@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -120,7 +121,7 @@ def _is_one_column(lines: Sequence[str], sample: Sequence[str]) -> bool:
 
 def text_cells(text: str) -> list[list[str]]:
     """The cells of a small table of any content, split by the separator that most rows agree on."""
-    lines = text.splitlines(keepends=True)
+    lines = io.StringIO(text, newline="").readlines()
     if lines and (stated := _SEPARATOR_LINE.fullmatch(lines[0].strip("\r\n"))):
         return [[], *csv.reader(lines[1:], delimiter=stated[1], skipinitialspace=True)]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate.io.facts import Facts
-from swashplate.io.headings import Heading, answers_to, listing, pick_channels
+from swashplate.io.headings import Heading, answers_to, is_unit, listing, pick_channels
 from swashplate.io.ramps import FEW_ROWS, is_whole, rises, rises_evenly, steps_of
 from swashplate.io.request import Refusal, Request, spectrum_refusal
 from swashplate.io.time_columns import ClockParts, is_time, split_clocks, stamped_clocks, with_fraction
@@ -136,12 +136,13 @@ def _unnamed_clock(table: Table, probe: Sequence[NDArray[Any]], free: list[int])
         if heading.says_frequency or not (heading.says_nothing or leads):
             continue
         if rises_evenly(column):
-            if heading.unit and not heading.says_nothing and not table.facts.rate_hz:
+            measures = not heading.says_nothing and is_unit(heading.unit or "")
+            if measures and not table.facts.rate_hz:
                 raise spectrum_refusal(
                     f"it steps through {heading.name} in {heading.unit} "
                     "(if that is a signal, give --time-column none)"
                 )
-            if heading.says_nothing or not heading.unit:
+            if not measures:
                 clocks.append({index: None})
         elif leads and heading.says_nothing and len(column) >= 100 and (steps_of(column) > 0).mean() > 0.98:
             raise Refusal(
@@ -163,7 +164,8 @@ def _spectra(
         if headings[index].says_frequency and (rises(probe[index]) or rises(probe[index][::-1])):
             if not timed and not (table.facts.rate_hz and index != free[0] and probe[index][0] > 0):
                 raise spectrum_refusal(f"it runs along '{headings[index].name or headings[index].unit}'")
-            if index != free[0] and index != free[-1] and rises_evenly(probe[index]):
+            from_zero = probe[index][0] <= 3 * (probe[index][1] - probe[index][0])
+            if index not in (free[0], free[-1]) and from_zero and rises_evenly(probe[index]):
                 return [other for other in free if other >= index]
     spectra = [index for index in free if headings[index].says_spectrum]
     if spectra and spectra == free:

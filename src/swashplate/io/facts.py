@@ -15,14 +15,17 @@ from swashplate.units import parse_unit
 Note = tuple[str, str]
 """A key, and the text that follows it."""
 
+_Notes = list[tuple[str, str, str]]  # the key as words, the key as written, the text
+
 _RATE = re.compile(
-    r"(.* )?((sampl\w*|data|scan|acq\w*|output|record\w*) ?(rate|freq\w*)|f ?s|sr|odr|srate|sfreq|f ?samp\w*|"
+    r"(.* )?((sampl\w*|data|scan|acq\w*|output|update|record\w*) ?(rate|freq\w*)|"
+    r"f ?s|sr|odr|srate|sfreq|f ?samp\w*|"
     r"samples per sec\w*|abtast(rate|frequenz)|messrate|"
     r"\w*(采样率|采样频率|サンプリング周波数))( in)?( (?P<unit>\w+))?"
 )
 _STEP = re.compile(
     r"((.* )?((sampl\w*|time|x|record\w*|log\w*) ?(interval|period|step|inc|incr|increment)|delta ?[xt]|d ?t|"
-    r"wf increment|h resolution|t ?inc|sample time|"
+    r"wf increment|h resolution|t ?inc|t ?interval|x axis delta|sample time|"
     r"abtastintervall)|increment|interval|sampling)( (?P<unit>\w+))?"
 )
 _SPEED = re.compile(r"(.* )?(rpm|speed|drehzahl|转速)( .*)?")
@@ -66,8 +69,8 @@ def read_facts(*scopes: Iterable[Note]) -> Facts:
         rate_hz=next(filter(None, rates), None),
         start=start,
         rpm=next(filter(None, (_agreed(_speeds(scope)) for scope in notes)), None),
-        unit=_first_cell(_UNIT, every),
-        axis_unit=_first_cell(_AXIS_UNIT, every),
+        unit=next(_cells(_UNIT, every), None),
+        axis_unit=max(_cells(_AXIS_UNIT, every), key=is_unit, default=None),
         length=int(length) if length else None,
         unclear_date=unclear_date,
     )
@@ -110,7 +113,7 @@ def _as_rate(number: float, unit: str) -> float | None:
     return None
 
 
-def _keyed(pattern: re.Pattern[str], notes: list[tuple[str, str, str]]) -> Iterator[tuple[float, str | None]]:
+def _keyed(pattern: re.Pattern[str], notes: _Notes) -> Iterator[tuple[float, str | None]]:
     for key, written, value in notes:
         bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]$", written)
         if found := pattern.fullmatch(words(written[: bracket.start()][-80:]) if bracket else key):
@@ -122,16 +125,18 @@ def _keyed(pattern: re.Pattern[str], notes: list[tuple[str, str, str]]) -> Itera
                 )
 
 
-def _rates(notes: list[tuple[str, str, str]]) -> Iterator[float | None]:
+def _rates(notes: _Notes) -> Iterator[float | None]:
     return (_as_rate(number, unit or "Hz") for number, unit in _keyed(_RATE, notes))
 
 
-def _steps(notes: list[tuple[str, str, str]]) -> Iterator[float | None]:
+def _steps(notes: _Notes) -> Iterator[float | None]:
     """A step of 1 or more without a unit is as likely a default, or milliseconds, as seconds."""
-    return (_as_rate(number, unit or "s") for number, unit in _keyed(_STEP, notes) if unit or number < 1)
+    axis_unit = next(filter(seconds_in, _cells(_AXIS_UNIT, notes)), None)
+    steps = ((number, unit or axis_unit) for number, unit in _keyed(_STEP, notes))
+    return (_as_rate(number, unit or "s") for number, unit in steps if unit or number < 1)
 
 
-def _bare_rates(notes: list[tuple[str, str, str]]) -> Iterator[float | None]:
+def _bare_rates(notes: _Notes) -> Iterator[float | None]:
     """`rate` alone also names a shaft's, which is low."""
     rates = (
         _as_rate(number, unit or "Hz") for number, unit in _keyed(re.compile("rate( (?P<unit>k?hz))?"), notes)
@@ -139,7 +144,7 @@ def _bare_rates(notes: list[tuple[str, str, str]]) -> Iterator[float | None]:
     return (rate for rate in rates if rate and rate >= PROCESS_RATE_HZ)
 
 
-def _speeds(notes: list[tuple[str, str, str]]) -> Iterator[float | None]:
+def _speeds(notes: _Notes) -> Iterator[float | None]:
     for key, written, value in notes:
         if _SPEED.fullmatch(key) and not _NOT_THE_SPEED.search(key):
             number, unit = _quantity(value)
@@ -153,11 +158,11 @@ def _agreed(values: Iterable[float | None]) -> float | None:
     return stated[0] if stated and all(isclose(value, stated[0], rel_tol=0.01) for value in stated) else None
 
 
-def _first_cell(pattern: re.Pattern[str], notes: list[tuple[str, str, str]]) -> str | None:
-    return next((value.split("\t")[0] for key, _, value in notes if value and pattern.fullmatch(key)), None)
+def _cells(pattern: re.Pattern[str], notes: _Notes) -> Iterator[str]:
+    return (value.split("\t")[0] for key, _, value in notes if value and pattern.fullmatch(key))
 
 
-def _start(notes: list[tuple[str, str, str]]) -> tuple[datetime | None, str | None]:
+def _start(notes: _Notes) -> tuple[datetime | None, str | None]:
     """The start, or else a date that can be read in two ways."""
     notes = [note for note in notes if not _NOT_THE_START.search(note[0])]
     notes.sort(key=lambda note: not re.search(r"\b(start\w*|trigger|t 0)\b", note[0]))

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from swashplate.errors import SwashplateError
+
 
 class Format(NamedTuple):
     """`module` has a function `read(request)` that yields recordings. `magic` matches the first bytes."""
@@ -44,7 +46,7 @@ def format_of(path: Path, head: bytes) -> Format:
     """Go by the first bytes, then by the name. Many instruments call their text `.xls`."""
     entry = next((entry for magic, entry in _BY_MAGIC if magic.match(head)), None)
     entry = entry or _BY_SUFFIX.get(path.suffix.lower(), TEXT)
-    if head.startswith(_PACKED[0] + b"\3\4") and entry is TEXT and b"[Content_Types]" in head:
+    if head.startswith(b"PK") and entry is TEXT and b"[Content_Types]" in head:
         return WORKBOOK
     return TEXT if entry is WORKBOOK and not head.startswith(_PACKED) else entry
 
@@ -75,7 +77,6 @@ def looks_like_recording(path: str | os.PathLike[str]) -> bool:
 
 
 def _is_workbook_of_numbers(path: Path) -> bool:
-    from swashplate.errors import SwashplateError
     from swashplate.io.reading import read_cells
 
     try:
@@ -85,13 +86,12 @@ def _is_workbook_of_numbers(path: Path) -> bool:
 
 
 def _mostly_numbers(lines: list[str], least: int) -> bool:
+    """A log has digits in every line too, but more words than a label or two."""
+
     def is_numeric(line: str) -> bool:
-        digits = sum(map(str.isdecimal, line[:200]))
-        return (
-            digits > 0
-            and line.replace("\t", "").isprintable()
-            and 2 * digits >= sum(map(str.isalpha, line[:200]))
-        )
+        digits, letters = (sum(map(test, line[:200])) for test in (str.isdecimal, str.isalpha))
+        is_prose = re.search(r"[^\W\d]{2,} [^\W\d]{2,} [^\W\d]{2}", line[:200])
+        return digits > 0 and 2 * digits >= letters and line.replace("\t", "").isprintable() and not is_prose
 
     last = lines[-20:]
     count = sum(map(is_numeric, last))

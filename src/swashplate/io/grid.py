@@ -15,6 +15,7 @@ from swashplate.io.request import Refusal
 _SURE_ROWS = 8  # as many rows of samples in a run are no part of a preamble
 _DAMAGED = re.compile(r"^[-+(]?\d|^[^:=]*(\d[.,]\d|\s\d+$)")
 _WITH_UNIT = re.compile(r"[-+−]?\d*[.,]?\d+(?:[eE][-+]?\d+)?\s*(\D.*)")
+_AFTER_TEXT = re.compile(r"(?:[\s=>]|\D:)[-+]?\d+[.,]\d+$")
 _NO_NUMBERS = (
     "holds no rows of numbers. Check that it is a recording, that its cells hold nothing but numbers, "
     "and that the export finished."
@@ -61,7 +62,7 @@ def find_grid(lines: Sequence[str], separator: str) -> Grid:
         [row[index] for row in body if index < len(row)] for index, kind in enumerate(kinds) if kind == "t"
     ]
     for cells in texts:
-        _refuse_units_in_cells(cells)
+        _refuse_numbers_in_text(cells)
     headings = column_headings(names, units, all_kinds)
     return Grid(top, all_kinds, headings, notes, decimal_comma, label_column, any(map(alternates, texts)))
 
@@ -71,11 +72,12 @@ def alternates(cells: Sequence[str]) -> bool:
     return len(set(cells)) < len(cells) / 2 < sum(first != second for first, second in pairwise(cells))
 
 
-def _refuse_units_in_cells(cells: Sequence[str]) -> None:
-    """Such a column would otherwise be passed over as text."""
+def _refuse_numbers_in_text(cells: Sequence[str]) -> None:
+    """Such a column would otherwise be passed over."""
     with_units = {cell for cell in cells if (found := _WITH_UNIT.fullmatch(cell)) and is_unit(found[1])}
-    if 2 * len(with_units) > len(cells) > 2:
-        raise Refusal(f"has units within its cells, as in {min(with_units)!r}. Move them to the heading.")
+    mixed = with_units | set(filter(_AFTER_TEXT.search, cells))
+    if 2 * len(mixed) > len(cells) > 2:
+        raise Refusal(f"has text or units within its cells, as in {min(mixed)!r}. Move them to the heading.")
 
 
 def _usual_shape(lines: Sequence[str], separator: str) -> tuple[list[Row], list[str], str]:
@@ -130,7 +132,10 @@ def _first_sample(
     top, *below = marked[start : start + 20]
     if below and (len(rows[top]) < len(kinds) <= len(rows[below[0]]) and top == 0):
         return below[0]  # a lone number above the table
-    return below[0] if below and _numbers_the_columns(rows[top], [rows[at] for at in below]) else top
+    is_heading = (not start or not rows[top][0]) and _numbers_the_columns(
+        rows[top], [rows[at] for at in below]
+    )
+    return below[0] if below and is_heading else top
 
 
 def _numbers_the_columns(row: Row, below: Sequence[Row]) -> bool:

@@ -37,10 +37,16 @@ def heading_rows(
         if all(re.fullmatch(r"[-=_*]*", cell) for cell in row):
             continue
         cells = [row[index] for index in filled if index < len(row) and row[index]]
-        covers = len(row) > filled[-1] - (numbered and len(filled) > 1) and 2 * len(cells) >= len(filled)
+        least = filled[-1] + 1 - (numbered and adjacent and len(filled) > 1 and not row[0].endswith(":"))
+        covers = len(row) >= least and 2 * len(cells) >= len(filled)
         key = words(row[0]) if len(row) > 1 else ""
-        as_units = sum(is_unit(_bare_unit(cell)) or cell[0] in "([" for cell in cells)
-        if covers and (2 * as_units > len(cells) or (_UNITS_KEY.fullmatch(key) and len(filled) > 1)):
+        as_units = sum(
+            bool(is_unit(_bare_unit(cell)) or re.match(r"[(\[](?!\d+[)\]])", cell)) for cell in cells
+        )
+        below_names = len(cells) > 3 and at > 0 and shape_of(above[at - 1]) == "t" * len(row)
+        if covers and (
+            2 * as_units + below_names > len(cells) or (_UNITS_KEY.fullmatch(key) and len(filled) > 1)
+        ):
             units.append(at)
             continue
         keyed = bool(_NAMES_KEY.fullmatch(key))
@@ -63,6 +69,8 @@ def heading_rows(
 
 def _could_be_names(cells: Row, adjacent: bool) -> bool:
     """Channels may be called by their numbers, but a row that states a fact names none."""
+    if cells[0].endswith(":") or (len(cells) == 1 and re.search("[:=]", cells[0])):
+        return False
     words_only = set(shape_of(cells)) == {"t"}
     if not (words_only or (adjacent and all(cell.isdecimal() or shape_of([cell]) == "t" for cell in cells))):
         return False

@@ -31,13 +31,14 @@ _TIME = re.compile(
 _AXIS = re.compile(r"(x|x axis|x values?|x data|abscissa)?")
 _COUNTER = re.compile(
     r"((sample|row|scan|point|record|packet|frame|data|line|seq) ?)?"
-    r"(i|n|no|nr|num|number|id|idx|index|count|counter|sequence|samples?|points?|)|序号|番号"
+    r"(i|n|no|nr|num|number|id|idx|index|count|counter|sequence|samples?|points?|)|序号|番号|"
+    r".* (seq|sequence|index|counter)"
 )
 _FREQUENCY = re.compile(r"f|orders?|.*(\bfreq|fr[eé][cq]uen|频率|周波数|частота).*")
 _SPECTRAL = re.compile(r"\b(fft|psd|frf|spectrum|spectra|spektrum|autospectrum)\b")
 _REMARK = re.compile(
     r"((fault|event|class|user) )?(comments?|notes?|remarks?|annotations?|markers?|marks?|events?|"
-    r"labels?|class|target|fault|state|status|flags?|condition|id|alarms?|alarm ?out|alarm \d.*)"
+    r"labels?|class|target|anomaly|fault|state|status|flags?|condition|id|alarms?|alarm ?out|alarm \d.*)"
 )
 _OTHER_UNIT = re.compile(
     r"[kmMμu]?(N|Nm|A|W|Hz|m/m|V/V|ε|strain|rad(/s)?)|K|°|%|(?i:newtons?|pounds?|pascals?|amps?|amperes?|lbf?|kg|"

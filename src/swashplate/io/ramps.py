@@ -28,8 +28,9 @@ def rises_evenly(column: NDArray[Any]) -> bool:
         return bool(np.ptp(steps) < 0.05 * usual)
     if np.mean(np.abs(steps - usual) < 0.1 * usual) > 0.8:
         return True
-    straying = np.ptp(np.cumsum(steps - steps.mean()))  # rounded stamps stay near a straight line
-    return bool(steps.min() >= 0 and np.count_nonzero(steps) >= FEW_ROWS and straying < 0.02 * steps.sum())
+    # Rounded stamps take one of two steps, and stay within a step of a straight line.
+    sizes, straying = np.unique((steps / steps.max()).round(2)), np.ptp(np.cumsum(steps - steps.mean()))
+    return bool(len(sizes) <= 3 and np.count_nonzero(steps) >= FEW_ROWS and straying < 1.05 * steps.max())
 
 
 def is_whole(column: NDArray[Any]) -> bool:

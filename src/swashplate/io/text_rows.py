@@ -18,6 +18,7 @@ from swashplate.parallel import map_work
 from swashplate.recording import Problem
 
 _CHUNKS_AT_ONCE = 6
+_ALL_BUT_QUOTES_AND_LINE_ENDS = bytes(set(range(256)) - set(b'"\n'))
 
 
 class RowParser:
@@ -43,6 +44,8 @@ class RowParser:
         """The quick way, for lines that all hold samples."""
         grid, is_spaced = self._grid, self._separator == SPACES
         chunk = _single_spaced(chunk) if is_spaced else chunk
+        if b'"' in chunk and not _closes_its_quotes(chunk):
+            return chunk, None
         names = map(str, range(len(grid.kinds)))
         try:
             frame = pl.read_csv(
@@ -180,6 +183,12 @@ def _number(name: str, decimal_comma: bool) -> pl.Expr:
             plain.str.replace(",", ".", literal=True)
         )
     return plain.cast(pl.Float64, strict=False).alias(name)
+
+
+def _closes_its_quotes(chunk: bytes) -> bool:
+    """With a quote left open, Polars takes the next lines for one cell, or panics."""
+    marks = np.frombuffer(chunk.translate(None, _ALL_BUT_QUOTES_AND_LINE_ENDS) + b"\n", np.uint8)
+    return not (np.diff(np.flatnonzero(marks == ord("\n")), prepend=-1) % 2 == 0).any()
 
 
 def _single_spaced(chunk: bytes) -> bytes:
