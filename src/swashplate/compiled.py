@@ -1,11 +1,19 @@
 """The decorator that every numba kernel wears."""
 
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from inspect import getfile
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OWN_IMPORT = re.compile(rb"^from (swashplate[\w.]*) import", re.MULTILINE)
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
@@ -13,9 +21,20 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     settings = {"nogil": True, "error_model": "numpy", **options}
 
     def compile_lazily(function: Function) -> Function:
+        # numba watches only a kernel's own file, though it compiles in the kernels and constants of others.
+        # It names cache files after the function, so with this suffix it never opens an outdated one.
+        function.__qualname__ += f"_{_fingerprint(function.__module__)}"
         try:
             return cast(Function, njit(cache=True, **settings)(function))
         except RuntimeError:  # numba found nowhere to keep its cache, as on a read-only install
             return cast(Function, njit(**settings)(function))
 
     return compile_lazily
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A hash of a module's source, and of all that it imports from this package."""
+    source = Path(getfile(sys.modules[module])).read_bytes()
+    imported = "".join(_fingerprint(name.decode()) for name in _OWN_IMPORT.findall(source))
+    return sha256(source + imported.encode()).hexdigest()[:10]
