@@ -22,7 +22,7 @@ def gray_levels(values):
 def gray_image(component):
     n = len(component)
     shapes = ((n // columns // 2 * 2, columns) for columns in range(isqrt(n) // 2 * 2, 0, -2))
-    rows, columns = next((rows, columns) for rows, columns in shapes if n - rows * columns < rows)
+    rows, columns = next(((r, c) for r, c in shapes if n - r * c < r), (2, 2))
     return gray_levels(component[: rows * columns].reshape(rows, columns))
 
 

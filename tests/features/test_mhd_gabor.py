@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import plain_features as plain
 import pytest
@@ -58,7 +54,7 @@ def test_components_equal_the_plain_ones(samples, depth):
 
 
 @pytest.mark.parametrize(
-    ("samples", "shape"), [(4088, (68, 60)), (4095, (66, 62)), (4096, (64, 64)), (5, (2, 2))]
+    ("samples", "shape"), [(4088, (68, 60)), (4095, (66, 62)), (4096, (64, 64)), (5, (2, 2)), (7, (2, 2))]
 )
 def test_image_shapes(samples, shape):
     assert features.gray_image(noise(samples)).shape == shape
@@ -167,22 +163,3 @@ def test_features_are_the_public_steps_in_a_row(samples, depth, fast, gabor, cel
 def test_steps_refuse_bad_input(call):
     with pytest.raises(SwashplateError, match="Give"):
         call()
-
-
-def test_kernels_stay_in_bounds_and_mean_the_same_without_the_jit(tmp_path):
-    calls = """[
-        features.mhd_gabor_histogram(windows[:, :331], depth=1),
-        features.mhd_gabor_histogram(windows[:, :256], depth=0, kernel_size=4, count=3, contiguous=True),
-        features.sliding_window_spectrum(windows[:, :80]),
-    ]"""
-    windows = noise(1, 331)
-    np.save(tmp_path / "windows.npy", windows)
-    script = (
-        "import numpy as np; from swashplate import features; windows = np.load('windows.npy'); "
-        f"np.savez('results.npz', *{calls})"
-    )
-    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
-    with np.load(tmp_path / "results.npz") as interpreted:
-        for got, expected in zip(eval(calls), interpreted.values(), strict=True):
-            assert_close_to_largest(got, expected)

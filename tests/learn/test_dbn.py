@@ -18,7 +18,9 @@ def test_thirty_rows_on_any_scale_teach_every_state(seed):
     assert DBNClassifier(random_state=seed).fit(X[:30], y[:30]).score(X[30:], y[30:]) == 1
 
 
-@pytest.mark.parametrize("settings", [{"hidden": [12]}, {"pretrain_epochs": 0}, {"batch_size": 48}], ids=str)
+@pytest.mark.parametrize(
+    "settings", [{"hidden": [12]}, {"pretrain_epochs": 0}, {"batch_size": 7}, {"batch_size": 10**30}], ids=str
+)
 def test_other_shapes_learn(settings):
     X, y = blobs(200)
     model = DBNClassifier(random_state=0, **settings).fit(X, y)
@@ -38,7 +40,7 @@ def test_pretraining_alone_separates_the_states():
     assert between_states(100) > 5 * between_states(0)
 
 
-@pytest.mark.parametrize(("gain", "rate"), [(0, 0.003), (1, 1e38)], ids=["no signal", "diverged"])
+@pytest.mark.parametrize(("gain", "rate"), [(0, 0.003), (1, 1e12)], ids=["no signal", "diverged"])
 def test_a_collapsed_fit_is_an_error_and_no_model(gain, rate):
     X, y = blobs(40)
     model = DBNClassifier(hidden=8, epochs=3, learning_rate=rate, random_state=0)

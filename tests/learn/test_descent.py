@@ -6,14 +6,22 @@ import numpy as np
 import pytest
 from scipy.special import expit, log_softmax
 
-from swashplate.learn.descent import back_propagate, contrastive_divergence, fine_tune, stack_up, width
-from swashplate.learn.simd import aligned, exp, multiply
+from swashplate.dsp.lanes import aligned_zeros
+from swashplate.learn.arithmetic import exp, multiply
+from swashplate.learn.descent import (
+    back_propagate,
+    blank_layer,
+    contrastive_divergence,
+    fine_tune,
+    stack_up,
+    width,
+)
 
 
 def held(values):
     """Rows of a layer as the kernels hold them."""
-    layer = aligned(len(values), width(values.shape[1]))
-    layer[:, : values.shape[1]], layer[:, values.shape[1]] = values, 1
+    layer = blank_layer(*values.shape)
+    layer[: len(values), : values.shape[1]], layer[:, values.shape[1]] = values, 1
     return layer
 
 
@@ -35,14 +43,14 @@ def finite_differences(matrices, X, labels):
     return slopes
 
 
-def small_network(units):
+def small_network(units, rows):
     rng = np.random.default_rng(0)
     matrices = [rng.normal(size=(below + 1, above)) for below, above in pairwise(units)]
-    weights = [aligned(width(below), width(above)) for below, above in pairwise(units)]
+    weights = [aligned_zeros((width(below), width(above))) for below, above in pairwise(units)]
     for target, matrix in zip(corners(weights, matrices), matrices, strict=True):
         target[:] = matrix
-    stack = stack_up(weights, np.array(units, np.int64), 16)
-    return stack, matrices, rng.random((16, units[0])), rng.integers(units[-1], size=16)
+    stack = stack_up(weights, np.array(units, np.int64), rows)
+    return stack, matrices, rng.random((rows, units[0])), rng.integers(units[-1], size=rows)
 
 
 def corners(padded, matrices):
@@ -64,9 +72,9 @@ def test_multiply(order):
     np.testing.assert_allclose(out, expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("units", [(5, 4, 6, 3), (16, 15, 17, 2)])
-def test_gradients_match_finite_differences(units):
-    stack, matrices, X, labels = small_network(units)
+@pytest.mark.parametrize(("units", "rows"), [((5, 4, 6, 3), 16), ((16, 15, 17, 2), 21), ((1, 1, 1, 2), 1)])
+def test_gradients_match_finite_differences(units, rows):
+    stack, matrices, X, labels = small_network(units, rows)
     stack.layers[0][:] = held(X)
     assert back_propagate(stack, labels) == pytest.approx(plain_loss(matrices, X, labels), rel=1e-5)
     expected = finite_differences(matrices, X, labels)
@@ -75,8 +83,8 @@ def test_gradients_match_finite_differences(units):
 
 
 def test_tuning_is_adam_with_weight_decay():
-    stack, matrices, X, labels = small_network((5, 4, 6, 3))
-    batches = np.tile(np.arange(16), (2, 1))
+    stack, matrices, X, labels = small_network((5, 4, 6, 3), 13)
+    batches = np.tile(np.arange(13), (2, 1))
     for steps in (0, 2):
         fine_tune(stack, held(X), batches, labels[batches], steps, 0.01, 0.5)
     means, squares = [0] * 3, [0] * 3
@@ -89,18 +97,18 @@ def test_tuning_is_adam_with_weight_decay():
         np.testing.assert_allclose(ours, matrix, atol=1e-3)
 
 
-@pytest.mark.parametrize(("visible", "hidden"), [(20, 7), (15, 16)])
-def test_contrastive_divergence(visible, hidden):
+@pytest.mark.parametrize(("visible", "hidden", "size"), [(20, 7, 32), (15, 16, 17), (1, 1, 1)])
+def test_contrastive_divergence(visible, hidden, size):
     rng = np.random.default_rng(0)
-    X, batches = rng.random((50, visible)), rng.integers(50, size=(6, 32))
-    draws = rng.random((6, hidden + 1, 32), np.float32)
+    X, batches = rng.random((50, visible)), rng.integers(50, size=(6, size))
+    draws = rng.random((6, hidden + 1, size), np.float32)
     rate, momentum, decay = 0.1, 0.7, 0.01
     w, a, b = rng.normal(0, 0.3, (visible, hidden)), rng.normal(size=visible), rng.normal(size=hidden)
-    weights = aligned(width(visible), width(hidden))
+    weights = aligned_zeros((width(visible), width(hidden)))
     parts = weights[:visible, :hidden], weights[:visible, hidden], weights[visible, :hidden]
     parts[0][:], parts[1][:], parts[2][:] = w, a, b
     contrastive_divergence(
-        weights, aligned(*weights.shape), held(X), batches, draws, visible, rate, momentum, decay
+        weights, aligned_zeros(weights.shape), held(X), batches, draws, visible, rate, momentum, decay
     )
 
     velocities = [0, 0, 0]
@@ -109,7 +117,7 @@ def test_contrastive_divergence(visible, hidden):
         h0 = expit(v0 @ w + b)
         v1 = expit((h0 > draw[:hidden].T) @ w.T + a)
         h1 = expit(v1 @ w + b)
-        changes = (v0.T @ h0 - v1.T @ h1) / 32, (v0 - v1).mean(0), (h0 - h1).mean(0)
+        changes = (v0.T @ h0 - v1.T @ h1) / size, (v0 - v1).mean(0), (h0 - h1).mean(0)
         for k, (values, change) in enumerate(zip((w, a, b), changes, strict=True)):
             velocities[k] = momentum * velocities[k] + rate * change
             values += velocities[k] - rate * decay * values

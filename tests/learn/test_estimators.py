@@ -123,7 +123,11 @@ def test_one_class_is_refused(estimator):
         (DBNClassifier, "pretrain_epochs", -1),
         (DBNClassifier, "momentum", 0.9),
         (DBNClassifier, "learning_rate", float("nan")),
-        (DBNClassifier, "batch_size", 20),
+        (DBNClassifier, "batch_size", 0),
+        (DBNClassifier, "hidden", 10_000_000),
+        (DBNClassifier, "hidden", [5] * 1000),
+        (NSGA2Selector, "population", 10_000_000),
+        (NSGA2Selector, "gamma", 1e-60),
     ],
 )
 def test_a_bad_setting_is_named(kind, name, value):

@@ -14,6 +14,7 @@ from swashplate.compiled import kernel
 from swashplate.dsp.envelope import envelope_amplitudes
 from swashplate.dsp.lanes import (
     LANES,
+    Floats,
     Lanes,
     aligned_empty,
     load,
@@ -24,8 +25,6 @@ from swashplate.dsp.lanes import (
     transpose,
 )
 
-Floats = NDArray[np.float32]
-
 _POINT = 2 * LANES  # real parts, then imaginary parts
 _RADICES = (4, 2, 3, 5, 7, 11, 13)
 _MOST_SAMPLES = 1 << 14  # a vector of longer windows outgrows the cache
@@ -33,7 +32,7 @@ _MOST_SAMPLES = 1 << 14  # a vector of longer windows outgrows the cache
 
 def empty_batch(windows: int, samples: int) -> Floats:
     """Return room for some windows, in whole vectors both ways, with zeros in the surplus."""
-    batch = aligned_empty((round_up(windows, LANES), round_up(samples, LANES)), np.float32)
+    batch = aligned_empty((round_up(windows, LANES), round_up(samples, LANES)))
     batch[windows:], batch[:, samples:] = 0, 0
     return batch
 
@@ -43,7 +42,7 @@ def batch_envelope_amplitudes(batch: Floats, windows: int, samples: int) -> Floa
     plan = _plan(samples)
     if plan is None:
         return envelope_amplitudes(batch[:windows, :samples], samples)
-    work = aligned_empty((3, (batch.shape[1] + LANES) * LANES), np.float32)
+    work = aligned_empty((3, (batch.shape[1] + LANES) * LANES))
     _envelope_amplitudes(batch, *plan, work)
     return batch
 

@@ -1,76 +1,87 @@
 """Short fixed-length vectors for numba kernels: arithmetic on many lanes at once.
 
-Left to itself the compiler vectorises only innermost loops, and not the sums over a few taps that
-filters and FFTs consist of. These functions become LLVM's generic vector operations, which it maps to
-whatever the processor has. Their Python bodies say what they mean, and run when the JIT is off.
+Left to itself the compiler vectorises only innermost loops, and not the short sums that filters, FFTs
+and matrix products consist of. Lanes take ``+ - * & |`` and comparisons, with lanes or a number on the right.
 
-Arrays must be C-contiguous and are addressed as if flat. Compiled code checks no bounds.
-numba's cache does not notice edits to this file: delete the kernels' `__pycache__` after one.
+Arrays must be C-contiguous and are addressed as if flat. The bodies below say what each function means.
+They run, and check bounds, with NUMBA_DISABLE_JIT=1. Compiled code (see `lowering`) checks none.
 """
 
-import operator
-from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import register_jitable
 from numpy.typing import DTypeLike, NDArray
 
+from swashplate.dsp.lowering import LANES, lowered
+
 Lanes = NDArray[Any]
+Floats = NDArray[np.float32]
 
-LANES = 16  # float32 values in a cache line, and in the widest registers
 _LINE_BYTES = 64
-_INDEX = ir.IntType(32)
 
 
-def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Allocate on a cache line: a vector that straddles two lines takes twice as long to load."""
     raw = np.empty(prod(shape) * np.dtype(dtype).itemsize + _LINE_BYTES, np.uint8)
     return np.ndarray(shape, dtype, raw, -raw.ctypes.data % _LINE_BYTES)
 
 
+def aligned_zeros(shape: tuple[int, ...]) -> Floats:
+    array = aligned_empty(shape)
+    array.fill(0)
+    return array
+
+
+@register_jitable
 def round_up(count: int, multiple: int) -> int:
     return -(-count // multiple) * multiple
 
 
+@lowered
 def load(array: NDArray[Any], at: int, count: int) -> Lanes:
     """Read `count` values, which must be a constant."""
-    return array.reshape(-1)[np.arange(at, at + count)]
+    return _stretch(array, at, count).copy()
 
 
+@lowered
 def store(array: NDArray[Any], at: int, lanes: Lanes) -> None:
     """Write the lanes, converted to the array's type."""
-    array.reshape(-1)[np.arange(at, at + len(lanes))] = lanes
+    _stretch(array, at, len(lanes))[:] = lanes
 
 
+@lowered
 def repeat(value: Any, count: int) -> Lanes:
     return np.full(count, value)
 
 
+@lowered
 def where(condition: Lanes, chosen: Lanes, otherwise: Any) -> Lanes:
     return np.where(condition, chosen, otherwise).astype(chosen.dtype)
 
 
+@lowered
 def total(lanes: Lanes) -> Any:
     return lanes.sum()
 
 
+@lowered
 def lowest(lanes: Lanes) -> Any:
     return lanes.min()
 
 
+@lowered
 def highest(lanes: Lanes) -> Any:
     return lanes.max()
 
 
+@lowered
 def magnitude(real: Lanes, imaginary: Lanes) -> Lanes:
     return np.sqrt(real * real + imaginary * imaginary)
 
 
+@lowered
 def transpose(source: NDArray[Any], at: int, step: int, target: NDArray[Any], to: int, stride: int) -> None:
     """Copy a square of `LANES` rows that lie `step` apart, transposed, to rows `stride` apart."""
     square = np.array([load(source, at + row * step, LANES) for row in range(LANES)])
@@ -78,160 +89,7 @@ def transpose(source: NDArray[Any], at: int, step: int, target: NDArray[Any], to
         store(target, to + row * stride, lanes)
 
 
-class _Vector(types.Type):
-    def __init__(self, dtype: Any, count: int) -> None:
-        self.dtype, self.count = dtype, count
-        super().__init__(f"Lanes({dtype}, {count})")
-
-
-@register_model(_Vector)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: _Vector) -> None:
-        element = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(element, vector.count))
-
-
-class _Emitter:
-    """Writes the LLVM instructions of one call. Each method is named after the function it compiles."""
-
-    def __init__(self, context: Any, builder: Any, signature: Any) -> None:
-        self.context, self.builder = context, builder
-        self.kinds, self.result = signature.args, signature.return_type
-
-    def load(self, array: Any, at: Any, _count: Any) -> Any:
-        return self.builder.load(self._address(0, array, at, self.result.count), align=1)
-
-    def store(self, array: Any, at: Any, lanes: Any) -> None:
-        source, target = self.kinds[2], self.kinds[0].dtype
-        address = self._address(0, array, at, source.count)
-        self.builder.store(self._convert(lanes, source, target), address, align=1)
-
-    def repeat(self, value: Any, _count: Any) -> Any:
-        return self._spread(0, value, self.result)
-
-    def where(self, condition: Any, chosen: Any, otherwise: Any) -> Any:
-        return self.builder.select(condition, chosen, self._spread(2, otherwise, self.result))
-
-    def magnitude(self, real: Any, imaginary: Any) -> Any:
-        power = self.builder.fadd(self.builder.fmul(real, real), self.builder.fmul(imaginary, imaginary))
-        return self._call("sqrt", power)
-
-    def total(self, lanes: Any) -> Any:
-        return self._call("vector.reduce.fadd", lanes.type.element(0), lanes, flags=["reassoc"])
-
-    def lowest(self, lanes: Any) -> Any:
-        return self._call("vector.reduce.fmin", lanes)
-
-    def highest(self, lanes: Any) -> Any:
-        return self._call("vector.reduce.fmax", lanes)
-
-    def transpose(self, source: Any, at: Any, step: Any, target: Any, to: Any, stride: Any) -> None:
-        def row_address(position: int, array: Any, first: Any, apart: Any, row: int) -> Any:
-            start = self.builder.add(first, self.builder.mul(apart, apart.type(row)))
-            return self._address(position, array, start, LANES)
-
-        rows = [self.builder.load(row_address(0, source, at, step, row), align=1) for row in range(LANES)]
-        half = LANES // 2
-        zipped = [lane + side for lane in range(half) for side in (0, LANES)]
-        for _ in range(half.bit_length()):  # log2(LANES) perfect shuffles make a transposition
-            rows = [
-                self._shuffle(rows[row], rows[row + half], [lane + start for lane in zipped])
-                for row in range(half)
-                for start in (0, half)
-            ]
-        for row, lanes in enumerate(rows):
-            self.builder.store(lanes, row_address(3, target, to, stride, row), align=1)
-
-    def operate(self, symbol: str, left: Any, right: Any) -> Any:
-        vector = self.kinds[0]
-        right, is_float = self._spread(1, right, vector), isinstance(vector.dtype, types.Float)
-        if symbol in _COMPARISONS.values():
-            return (self.builder.fcmp_ordered if is_float else self.builder.icmp_unsigned)(
-                symbol, left, right
-            )
-        if is_float:
-            return getattr(self.builder, f"f{symbol}")(left, right, flags=["contract"])
-        return getattr(self.builder, symbol)(left, right)
-
-    def _call(self, name: str, *arguments: Any, flags: Sequence[str] = ()) -> Any:
-        vector = self.kinds[0]
-        shape = ir.FunctionType(self.context.get_value_type(self.result), [value.type for value in arguments])
-        name = f"llvm.{name}.v{vector.count}f{vector.dtype.bitwidth}"
-        function = cgutils.get_or_insert_function(self.builder.module, shape, name)
-        return self.builder.call(function, arguments, fastmath=flags)
-
-    def _address(self, position: int, array: Any, at: Any, count: int) -> Any:
-        data = self.context.make_array(self.kinds[position])(self.context, self.builder, array).data
-        vector = self.context.get_value_type(_Vector(self.kinds[position].dtype, count))
-        return self.builder.bitcast(self.builder.gep(data, [at]), vector.as_pointer())
-
-    def _shuffle(self, left: Any, right: Any, picks: list[int]) -> Any:
-        return self.builder.shuffle_vector(left, right, ir.VectorType(_INDEX, len(picks))(picks))
-
-    def _spread(self, position: int, value: Any, vector: _Vector) -> Any:
-        """Turn a scalar argument into lanes of the given type."""
-        if isinstance(self.kinds[position], _Vector):
-            return value
-        scalar = self.context.cast(self.builder, value, self.kinds[position], vector.dtype)
-        first = self.builder.insert_element(self.context.get_value_type(vector)(None), scalar, _INDEX(0))
-        return self._shuffle(first, first, [0] * vector.count)
-
-    def _convert(self, lanes: Any, source: _Vector, dtype: Any) -> Any:
-        if source.dtype == dtype:
-            return lanes
-        target = self.context.get_value_type(_Vector(dtype, source.count))
-        if dtype == types.uint8 and source.dtype != types.boolean:  # processors convert by way of int32
-            return self.builder.trunc(self.builder.fptosi(lanes, ir.VectorType(_INDEX, source.count)), target)
-        return getattr(self.builder, _CONVERSIONS[source.dtype])(lanes, target)
-
-
-def _compile(function: Any, result: Callable[..., Any], emit: Callable[..., Any], *kinds: Any) -> None:
-    """Teach numba the `result` type of a call with arguments of these kinds, and how to `emit` it."""
-    type_callable(function)(lambda _context: result)
-
-    @lower_builtin(function, *kinds)
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = emit(_Emitter(context, builder, signature), *arguments)
-        return context.get_dummy_value() if value is None else value
-
-
-def _compile_operator(function: Any, symbol: str) -> None:
-    def result(left: Any, right: Any) -> _Vector | None:
-        if not isinstance(left, _Vector) or not (right == left or isinstance(right, types.Number)):
-            return None
-        return _Vector(types.boolean, left.count) if function in _COMPARISONS else left
-
-    _compile(function, result, lambda emitter, *sides: emitter.operate(symbol, *sides), _Vector, types.Any)
-
-
-def _sized(dtype: Any, count: Any) -> _Vector | None:
-    return _Vector(dtype, count.literal_value) if isinstance(count, types.IntegerLiteral) else None
-
-
-_CONVERSIONS = {
-    types.boolean: "zext",
-    types.uint8: "uitofp",
-    types.float32: "fpext",
-    types.float64: "fptrunc",
-}
-_COMPARISONS = {operator.gt: ">", operator.ge: ">=", operator.lt: "<", operator.le: "<=", operator.eq: "=="}
-_ARITHMETIC = {
-    operator.add: "add",
-    operator.sub: "sub",
-    operator.mul: "mul",
-    operator.and_: "and_",
-    operator.or_: "or_",
-}
-_ANY = types.VarArg(types.Any)
-
-_compile(load, lambda array, at, count: _sized(array.dtype, count), _Emitter.load, _ANY)
-_compile(store, lambda array, at, lanes: types.none, _Emitter.store, _ANY)
-_compile(repeat, lambda value, count: _sized(value, count), _Emitter.repeat, _ANY)
-_compile(where, lambda condition, chosen, otherwise: chosen, _Emitter.where, _ANY)
-_compile(total, lambda lanes: lanes.dtype, _Emitter.total, _ANY)
-_compile(lowest, lambda lanes: lanes.dtype, _Emitter.lowest, _ANY)
-_compile(highest, lambda lanes: lanes.dtype, _Emitter.highest, _ANY)
-_compile(magnitude, lambda real, imaginary: real, _Emitter.magnitude, _ANY)
-_compile(transpose, lambda source, at, step, target, to, stride: types.none, _Emitter.transpose, _ANY)
-for _function, _symbol in (_ARITHMETIC | _COMPARISONS).items():
-    _compile_operator(_function, _symbol)
+def _stretch(array: NDArray[Any], at: int, count: int) -> NDArray[Any]:
+    if not 0 <= at <= array.size - count:
+        raise IndexError(f"{count} values from {at} do not lie within an array of {array.size}")
+    return array.reshape(-1, copy=False)[at : at + count]

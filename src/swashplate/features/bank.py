@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from swashplate.features.windows import check_number, check_whole
+from swashplate.settings import check_number, check_whole
 
 _NEGLIGIBLE = 1e-8  # of a kernel's size: terms below this vanish in float32 anyway
 EVEN_TERMS, ODD_TERMS = 4, 2  # in a group, which is filtered in one pass: the paper's bank fills exactly one

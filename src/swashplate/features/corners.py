@@ -10,7 +10,7 @@ from swashplate.compiled import kernel
 from swashplate.dsp.lanes import aligned_empty, load, repeat, store, where
 from swashplate.errors import SwashplateError
 from swashplate.features.images import SPARE_PIXELS, Images
-from swashplate.features.windows import check_whole
+from swashplate.settings import check_whole
 
 _MOST_RADIUS = 20  # twice round the ring must count in a byte
 _STEP = SPARE_PIXELS
@@ -47,7 +47,7 @@ def mark_corners(
 ) -> NDArray[np.uint8]:
     """Return 1 at corners, else 0, laid out as the pixels are; undefined within `radius` of an edge."""
     marks = aligned_empty(images.pixels.shape, np.uint8)
-    _mark(*images, _ring(radius), int(radius), int(threshold), int(count), bool(contiguous), marks)
+    _mark(images, _ring(radius), int(radius), int(threshold), int(count), bool(contiguous), marks)
     return marks
 
 
@@ -62,8 +62,7 @@ def _ring(radius: int) -> NDArray[np.intp]:
 
 @kernel()
 def _mark(
-    pixels: NDArray[np.uint8],
-    shapes: NDArray[np.intp],
+    images: Images,
     ring: NDArray[np.intp],
     radius: int,
     threshold: int,
@@ -71,6 +70,7 @@ def _mark(
     contiguous: bool,
     marks: NDArray[np.uint8],
 ) -> None:
+    pixels, shapes = images
     offsets = np.empty(len(ring), np.intp)
     for image in range(len(pixels)):
         rows, columns, start = shapes[image, 0], shapes[image, 1], image * pixels.shape[1]

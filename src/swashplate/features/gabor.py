@@ -7,14 +7,22 @@ and the pass down are sums of whole, aligned vectors that stay in the fastest ca
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from swashplate.compiled import kernel
-from swashplate.dsp.lanes import LANES, Lanes, aligned_empty, load, repeat, round_up, store
+from swashplate.dsp.lanes import (
+    LANES,
+    Floats,
+    Lanes,
+    aligned_empty,
+    aligned_zeros,
+    load,
+    repeat,
+    round_up,
+    store,
+)
 from swashplate.features.bank import SeparableBank, check_gabor_settings, separable_bank
 from swashplate.features.images import Images
-
-Floats = NDArray[np.float32]
 
 BLOCK_ROWS = 4  # filtered together, to keep the multipliers busy
 BLOCK = BLOCK_ROWS * LANES
@@ -45,7 +53,7 @@ def gabor_responses(
     bank, images = separable_bank(orientations, sigma, kernel_size, gamma, wavelength), Images.of(image)
     rows, columns = images.shapes[0]
     scratch = make_scratch(images, bank)
-    pad_region(*images, 0, (0, rows, 0, columns), bank.size, scratch.padded)
+    pad_region(images, 0, (0, rows, 0, columns), bank.size, scratch.padded)
     responses = np.empty((orientations, rows, round_up(columns, LANES)), np.float32)
     tile = scratch.responses.reshape(orientations, TILE_ROWS, LANES)
     for top in range(0, rows, TILE_ROWS):
@@ -60,12 +68,11 @@ def make_scratch(images: Images, bank: SeparableBank) -> Scratch:
     rows, columns = images.shapes.max(axis=0).tolist()
     groups, _, slots = bank.across.shape
     reach = bank.size + 2 * BLOCK_ROWS
-    padded = aligned_empty((rows + reach, round_up(columns + bank.size, LANES) + LANES), np.float32)
-    padded.fill(0)  # lanes past a region's edge are computed too, and stray subnormal numbers are slow
     return Scratch(
-        padded,
-        aligned_empty((groups * slots, (TILE_ROWS + reach) * LANES), np.float32),
-        aligned_empty((bank.orientations, TILE_ROWS * LANES), np.float32),
+        # Zeros, since lanes past a region's edge are computed too, and stray subnormal numbers are slow.
+        aligned_zeros((rows + reach, round_up(columns + bank.size, LANES) + LANES)),
+        aligned_empty((groups * slots, (TILE_ROWS + reach) * LANES)),
+        aligned_empty((bank.orientations, TILE_ROWS * LANES)),
     )
 
 
@@ -78,15 +85,10 @@ def _mirrored(index: int, count: int) -> int:
 
 @kernel()
 def pad_region(
-    pixels: NDArray[np.uint8],
-    shapes: NDArray[np.intp],
-    image: int,
-    region: tuple[int, int, int, int],
-    size: int,
-    padded: Floats,
+    images: Images, image: int, region: tuple[int, int, int, int], size: int, padded: Floats
 ) -> None:
     """Copy a region, and as much around it as a kernel reaches, to the top left of `padded`."""
-    rows, columns = shapes[image, 0], shapes[image, 1]
+    pixels, (rows, columns) = images.pixels, images.shapes[image]
     top, height = region[0] - size // 2, region[1] - region[0] + size - 1
     left, width = region[2] - size // 2, region[3] - region[2] + size - 1
     first, last = max(0, -left), min(width, columns - left)
@@ -145,9 +147,7 @@ def _sum_down(filtered: Floats, at: int, bank: SeparableBank, part: int, size: i
 @kernel(forceinline=True)
 def _filter_sized(scratch: Scratch, bank: SeparableBank, start: int, height: int, size: int) -> None:
     padded, filtered, responses = scratch
-    _filter_across(
-        padded, start, -(-height // BLOCK_ROWS) * BLOCK_ROWS + size - 1, bank.across, size, filtered
-    )
+    _filter_across(padded, start, round_up(height, BLOCK_ROWS) + size - 1, bank.across, size, filtered)
     for angle in range(len(bank.starts) // 2):
         for at in range(0, height * LANES, BLOCK):
             even = _sum_down(filtered, at, bank, 2 * angle, size, 1)

@@ -4,21 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from swashplate.compiled import kernel
-from swashplate.dsp.lanes import LANES, aligned_empty, load, repeat, round_up, store, total, where
+from swashplate.dsp.lanes import LANES, Floats, aligned_empty, load, repeat, round_up, store, total, where
 from swashplate.errors import SwashplateError
 from swashplate.features.bank import SeparableBank
-from swashplate.features.gabor import (
-    BLOCK,
-    BLOCK_ROWS,
-    TILE_ROWS,
-    Floats,
-    Scratch,
-    filter_tile,
-    make_scratch,
-    pad_region,
-)
+from swashplate.features.gabor import BLOCK, TILE_ROWS, Scratch, filter_tile, make_scratch, pad_region
 from swashplate.features.images import Images
-from swashplate.features.windows import check_whole
+from swashplate.settings import check_whole
 
 _LANE_NUMBERS = np.arange(LANES, dtype=np.uint8)
 
@@ -26,7 +17,7 @@ _LANE_NUMBERS = np.arange(LANES, dtype=np.uint8)
 def orientation_histogram(
     responses: ArrayLike, corners: ArrayLike, *, cell_size: int | None = None
 ) -> NDArray[np.float64]:
-    """Add each corner's largest signed response to the bin of that angle.
+    """Add each corner's largest signed response to the bin of that angle, or of the first among equals.
 
     With `cell_size`, each of 2 x 2 square cells from the top left has its own bins, and the four
     histograms together are scaled to unit length.
@@ -61,7 +52,7 @@ def corner_histograms(
     """Filter and vote in one go, leaving out `margin` pixels at each edge; return a row for each image."""
     histograms = np.zeros((len(marks), len(regions), bank.orientations))
     voters = aligned_empty((TILE_ROWS * LANES,), np.uint8)
-    _describe(*images, marks, int(margin), bank, regions, make_scratch(images, bank), voters, histograms)
+    _describe(images, marks, int(margin), bank, regions, make_scratch(images, bank), voters, histograms)
     return _joined(histograms)
 
 
@@ -101,8 +92,7 @@ def _vote(
 
 @kernel()
 def _describe(
-    pixels: NDArray[np.uint8],
-    shapes: NDArray[np.intp],
+    images: Images,
     marks: NDArray[np.uint8],
     margin: int,
     bank: SeparableBank,
@@ -111,17 +101,17 @@ def _describe(
     voters: NDArray[np.uint8],
     histograms: NDArray[np.float64],
 ) -> None:
-    for image in range(len(pixels)):
-        rows, columns = shapes[image, 0], shapes[image, 1]
+    for image in range(len(marks)):
+        rows, columns = images.shapes[image]
         for cell in range(len(regions)):
             top, bottom = max(regions[cell, 0], margin), min(regions[cell, 1], rows - margin)
             left, right = max(regions[cell, 2], margin), min(regions[cell, 3], columns - margin)
             if top >= bottom or left >= right:
                 continue
-            pad_region(pixels, shapes, image, (top, bottom, left, right), bank.size, scratch.padded)
+            pad_region(images, image, (top, bottom, left, right), bank.size, scratch.padded)
             for y in range(top, bottom, TILE_ROWS):
                 height = min(TILE_ROWS, bottom - y)
-                count = -(-height // BLOCK_ROWS) * BLOCK
+                count = round_up(height * LANES, BLOCK)
                 for x in range(left, right, LANES):
                     filter_tile(scratch, bank, y - top, x - left, height)
                     inside = load(_LANE_NUMBERS, 0, LANES) < min(LANES, right - x)

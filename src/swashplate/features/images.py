@@ -12,7 +12,8 @@ from swashplate.compiled import kernel
 from swashplate.dsp.lanes import LANES, aligned_empty, highest, load, lowest, repeat, round_up, store, where
 from swashplate.dsp.signal import as_signal
 from swashplate.errors import SwashplateError
-from swashplate.features.windows import Rows, check_whole
+from swashplate.features.windows import Rows
+from swashplate.settings import check_whole
 
 SPARE_PIXELS = 128  # after each image, so that its last pixels can be read as part of a whole vector
 _LEAST_SAMPLES = 4  # an image of 2 x 2
@@ -78,7 +79,8 @@ def image_shape(samples: int) -> tuple[int, int]:
     if samples < _LEAST_SAMPLES:
         raise SwashplateError(f"{samples} samples make no image. Give at least {_LEAST_SAMPLES}.")
     shapes = ((samples // columns // 2 * 2, columns) for columns in range(isqrt(samples) // 2 * 2, 0, -2))
-    return next((rows, columns) for rows, columns in shapes if samples - rows * columns < rows)
+    fitting = ((rows, columns) for rows, columns in shapes if samples - rows * columns < rows)
+    return next(fitting, (2, 2))  # 6 or 7 samples fit no shape so closely
 
 
 def component_names(depth: int) -> list[str]:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from swashplate.compiled import kernel
 from swashplate.errors import SwashplateError
 from swashplate.features.images import component_images, component_shapes
-from swashplate.features.windows import Features, Rows, as_windows, check_number, check_whole, map_channels
+from swashplate.features.windows import Features, Rows, as_windows, map_channels
+from swashplate.settings import check_number, check_whole
 
 Codes = Literal["upper", "lower", "both"]
 

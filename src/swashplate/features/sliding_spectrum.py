@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 from swashplate.compiled import kernel
 from swashplate.dsp.envelope_batch import batch_envelope_amplitudes, empty_batch
 from swashplate.errors import SwashplateError
-from swashplate.features.windows import Features, Rows, as_windows, check_number, check_whole, map_channels
+from swashplate.features.windows import Features, Rows, as_windows, map_channels
+from swashplate.settings import check_number, check_whole
 
 _BATCH_SAMPLES = 1 << 19
 

@@ -1,8 +1,6 @@
-"""Checking windows and settings, and running a feature over every channel of every window."""
+"""Checking windows, and running a feature over every channel of every window."""
 
 from collections.abc import Callable
-from math import isfinite
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -14,16 +12,6 @@ from swashplate.parallel import map_work
 
 Rows = NDArray[np.floating[Any]]
 Features = NDArray[np.float64]
-
-
-def check_whole(name: str, value: object, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise SwashplateError(f"{name} is {value!r}. Give a whole number from {least} to {most}.")
-
-
-def check_number(name: str, value: object, least: float, most: float) -> None:
-    if not isinstance(value, Real) or not (isfinite(value) and least <= float(value) <= most):
-        raise SwashplateError(f"{name} is {value!r}. Give a number from {least:g} to {most:g}.")
 
 
 def as_windows(windows: ArrayLike) -> NDArray[Any]:

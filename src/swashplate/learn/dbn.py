@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -12,22 +13,26 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from swashplate.dsp.lanes import Floats, aligned_zeros
 from swashplate.errors import SwashplateError
-from swashplate.learn.checks import (
-    encode_labels,
-    own_generator,
-    require_fraction,
-    require_positive,
-    require_whole,
+from swashplate.learn.descent import (
+    Indices,
+    activate,
+    blank_layer,
+    contrastive_divergence,
+    fine_tune,
+    stack_up,
+    width,
 )
-from swashplate.learn.descent import Indices, activate, contrastive_divergence, fine_tune, stack_up, width
+from swashplate.learn.fitting import encode_labels, own_generator
 from swashplate.learn.network import Network
-from swashplate.learn.simd import LANES, Floats, aligned, padded
 from swashplate.parallel import track
+from swashplate.settings import check_number, check_positive, check_whole
 
 _LEAST_BATCHES = 16  # in an epoch, or a small set would get too few steps to learn
 _MOMENTUM_EPOCHS = 5
 _BLOCK_ROWS = 1024
+_MOST_LAYERS, _MOST_UNITS, _MOST_EPOCHS = 10, 2000, 10_000
 
 
 class DBNClassifier(ClassifierMixin, BaseEstimator):
@@ -53,7 +58,7 @@ class DBNClassifier(ClassifierMixin, BaseEstimator):
     learning_rate, weight_decay
         Adam's learning rate, and the weight decay for each unit of that rate.
     batch_size
-        Rows in a step of either stage: a multiple of 16.
+        Rows in a step of either stage, or all of them if there are fewer. Multiples of 16 are quickest.
     random_state
         Seeds the first weights, the order of rows and the Gibbs steps.
 
@@ -94,19 +99,38 @@ class DBNClassifier(ClassifierMixin, BaseEstimator):
         self.batch_size = batch_size
         self.random_state = random_state
 
+    def check_settings(self) -> None:
+        """Refuse a bad setting, as `fit` would, before there is any data."""
+        hidden, momentum = self._hidden_units(), _listed(self.momentum)
+        if len(hidden) > _MOST_LAYERS:
+            raise SwashplateError(f"hidden is a list of {len(hidden)} layers. Give at most {_MOST_LAYERS}.")
+        for units in hidden:
+            check_whole("hidden", units, 1, _MOST_UNITS)
+        if len(momentum) != 2:
+            raise SwashplateError(f"momentum is {self.momentum!r}. Give a first and a last, as in 0.5,0.9.")
+        for value in momentum:
+            check_number("momentum", value, 0, 1)
+        check_whole("epochs", self.epochs, 1, _MOST_EPOCHS)
+        if self.pretrain_epochs is not None:
+            check_whole("pretrain_epochs", self.pretrain_epochs, 0, _MOST_EPOCHS)
+        check_positive("pretrain_rate", self.pretrain_rate)
+        check_number("pretrain_decay", self.pretrain_decay, 0, 1)
+        check_positive("learning_rate", self.learning_rate)
+        check_number("weight_decay", self.weight_decay, 0, 1)
+        check_whole("batch_size", self.batch_size, 1)
+
     def fit(
         self, X: ArrayLike, y: ArrayLike, *, X_val: ArrayLike | None = None, y_val: ArrayLike | None = None
     ) -> Self:
         """Train. `X_val` and `y_val` are only scored after each epoch: they do not steer the fit."""
-        hidden: Any = list(np.ravel(self.hidden)) if np.ndim(self.hidden) else [self.hidden] * 2
-        self._check_settings(hidden)
+        self.check_settings()
         if (X_val is None) != (y_val is None):
             raise SwashplateError("Only one of X_val and y_val is given. Give both, or neither.")
         features, labels = validate_data(self, X, y, dtype=[np.float64, np.float32])
         held_out = None if X_val is None else validate_data(self, X_val, reset=False)
         classes, codes = encode_labels(labels)
         rng = own_generator(self.random_state)
-        units = np.array([features.shape[1], *hidden, len(classes)], np.int64)
+        units = np.array([features.shape[1], *self._hidden_units(), len(classes)], np.int64)
         minimum, span, varies = _ranges(features)
         data = _first_layer(features, minimum, span)
         weights = [_random_weights(below, above, rng) for below, above in pairwise(units)]
@@ -145,26 +169,16 @@ class DBNClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "network_")
         return self.network_.layers(validate_data(self, X, reset=False))[:-1]
 
-    def _check_settings(self, hidden: list[Any]) -> None:
-        for count in hidden or [self.hidden]:
-            require_whole(1, hidden=count)
-        require_whole(1, epochs=self.epochs, batch_size=self.batch_size)
-        require_whole(0, pretrain_epochs=self.pretrain_epochs or 0)
-        require_positive(pretrain_rate=self.pretrain_rate, learning_rate=self.learning_rate)
-        require_fraction(pretrain_decay=self.pretrain_decay, weight_decay=self.weight_decay)
-        if np.shape(self.momentum) != (2,):
-            raise SwashplateError(
-                f"momentum is {self.momentum!r}. Give a first and a last, as in (0.5, 0.9)."
-            )
-        for value in self.momentum:
-            require_fraction(momentum=value)
-        if self.batch_size % LANES:
-            raise SwashplateError(f"batch_size is {self.batch_size}. Give a multiple of {LANES}.")
+    def _hidden_units(self) -> list[Any]:
+        return _listed(self.hidden) or [self.hidden] * 2
+
+    def _batch_rows(self, rows: int) -> int:
+        return int(min(self.batch_size, rows))
 
     def _batches(self, rows: int, rng: np.random.Generator) -> Indices:
         """Shuffle the rows into full batches, starting over where they run out."""
-        count = max(_LEAST_BATCHES, -(-rows // self.batch_size))
-        return np.resize(rng.permutation(rows), (count, self.batch_size))
+        size = self._batch_rows(rows)
+        return np.resize(rng.permutation(rows), (max(_LEAST_BATCHES, ceil(rows / size)), size))
 
     def _pretrain(
         self, weights: list[Floats], units: Indices, data: Floats, rows: int, rng: np.random.Generator
@@ -174,26 +188,32 @@ class DBNClassifier(ClassifierMixin, BaseEstimator):
             return
         rate, decay = float(self.pretrain_rate), float(self.pretrain_decay)
         for layer, (visible, hidden) in zip(weights[:-1], pairwise(units), strict=False):
-            velocity = aligned(*layer.shape)
+            velocity = aligned_zeros(layer.shape)
             # Visible biases start at the data's mean, or hidden units would be spent on learning it.
             layer[:visible, hidden] = logit(data[:rows, :visible].mean(0).clip(0.01, 0.99))
             for epoch in track(range(epochs), title="Pretraining a layer"):
                 batches = self._batches(rows, rng)
-                draws = rng.random((len(batches), hidden + 1, self.batch_size), np.float32)
+                draws = rng.random((len(batches), hidden + 1, batches.shape[1]), np.float32)
                 momentum = np.interp(epoch, [0, _MOMENTUM_EPOCHS], self.momentum)
                 contrastive_divergence(layer, velocity, data, batches, draws, visible, rate, momentum, decay)
             layer[:, hidden] = 0
-            below, data = data, aligned(len(data), width(hidden))
+            below, data = data, blank_layer(rows, hidden)
             activate(data, below, layer, hidden)
 
     def _fine_tune(
         self, weights: list[Floats], units: Indices, data: Floats, codes: Indices, rng: np.random.Generator
     ) -> Iterator[float]:
-        stack = stack_up(weights, units, self.batch_size)
+        stack = stack_up(weights, units, self._batch_rows(len(codes)))
         rate, decay = float(self.learning_rate), float(self.weight_decay)
         for epoch in track(range(self.epochs), title="Tuning the network"):
             batches = self._batches(len(codes), rng)
             yield fine_tune(stack, data, batches, codes[batches], epoch * len(batches), rate, decay)
+
+
+def _listed(setting: Any) -> list[Any]:
+    """Return the values of a setting that has several, or else none."""
+    values = setting.tolist() if isinstance(setting, np.ndarray) else setting
+    return list(values) if isinstance(values, list | tuple | range) else []
 
 
 def _ranges(features: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
@@ -206,7 +226,7 @@ def _ranges(features: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64]
 
 def _first_layer(features: NDArray, minimum: NDArray, span: NDArray) -> Floats:
     rows, count = features.shape
-    data = aligned(padded(rows), width(count))
+    data = blank_layer(rows, count)
     for block in gen_batches(rows, _BLOCK_ROWS):
         data[block, :count] = (features[block] - minimum) / span
     data[:, count] = 1
@@ -214,7 +234,7 @@ def _first_layer(features: NDArray, minimum: NDArray, span: NDArray) -> Floats:
 
 
 def _random_weights(below: int, above: int, rng: np.random.Generator) -> Floats:
-    weights = aligned(width(below), width(above))
+    weights = aligned_zeros((width(below), width(above)))
     weights[:below, :above] = rng.normal(0, np.sqrt(2 / (below + above)), (below, above))
     return weights
 

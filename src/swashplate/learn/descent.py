@@ -1,7 +1,8 @@
 """Epochs of a deep belief network's two stages: contrastive divergence, then back-propagation.
 
 A layer of n units is held as `width(n)` values: the units, a constant 1, then zeros. Biases are thus the
-row of a weight matrix that meets that 1, and an RBM's visible biases the column.
+row of a weight matrix that meets that 1, and an RBM's visible biases the column. A batch is
+padded to whole vectors with rows that carry no error, and so move no weight.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate.compiled import kernel
-from swashplate.learn.simd import Floats, aligned, exp, multiply, padded
+from swashplate.dsp.lanes import LANES, Floats, aligned_zeros, round_up
+from swashplate.learn.arithmetic import exp, multiply
 
 Indices = NDArray[np.int64]
 
@@ -19,7 +21,11 @@ _MEAN_MEMORY, _SQUARE_MEMORY = 0.9, 0.999  # Adam's usual rates
 
 
 def width(units: int) -> int:
-    return padded(units + 1)
+    return round_up(units + 1, LANES)
+
+
+def blank_layer(rows: int, units: int) -> Floats:
+    return aligned_zeros((round_up(rows, LANES), width(units)))
 
 
 class Stack(NamedTuple):
@@ -35,10 +41,10 @@ class Stack(NamedTuple):
 def stack_up(weights: list[Floats], units: Indices, batch_size: int) -> Stack:
     return Stack(
         units=units,
-        layers=tuple(aligned(batch_size, width(count)) for count in units),
+        layers=tuple(blank_layer(batch_size, count) for count in units),
         weights=tuple(weights),
-        slopes=tuple(aligned(*matrix.shape) for matrix in weights),
-        moments=tuple(aligned(2, matrix.size) for matrix in weights),
+        slopes=tuple(aligned_zeros(matrix.shape) for matrix in weights),
+        moments=tuple(aligned_zeros((2, matrix.size)) for matrix in weights),
     )
 
 
@@ -83,10 +89,11 @@ def contrastive_divergence(
     `draws` are uniform numbers shaped (batches, hidden units + 1, batch size), to sample the hidden states.
     """
     hidden, size = draws.shape[1] - 1, batches.shape[1]
-    seen = np.zeros((size, weights.shape[0]), np.float32)
-    caused = np.zeros((size, weights.shape[1]), np.float32)
-    states = np.zeros((weights.shape[1], size), np.float32)  # these two are transposed, to spare the weights
-    dreamt = np.zeros((weights.shape[0], size), np.float32)
+    padded = round_up(size, LANES)
+    seen = np.zeros((padded, weights.shape[0]), np.float32)
+    caused = np.zeros((padded, weights.shape[1]), np.float32)
+    states = np.zeros((weights.shape[1], padded), np.float32)  # transposed, to spare the weights
+    dreamt = np.zeros((weights.shape[0], padded), np.float32)  # likewise
     flat_weights, flat_velocity = weights.reshape(-1), velocity.reshape(-1)
     step, kept = np.float32(rate / size), np.float32(1 - rate * decay)
     for batch in range(len(batches)):
@@ -103,6 +110,7 @@ def contrastive_divergence(
         for row in range(size):
             for unit in range(caused.shape[1]):
                 caused[row, unit] = -caused[row, unit]
+        caused[size:] = 0
         multiply(velocity, dreamt, caused, 1.0)
         for t in range(len(flat_weights)):
             flat_weights[t] = kept * flat_weights[t] + step * flat_velocity[t]
@@ -119,17 +127,15 @@ def back_propagate(stack: Stack, labels: Indices) -> float:
     loss = 0.0
     for row in range(len(labels)):
         loss += _softmax_error(layers[top][row, : units[top]], labels[row])
+    layers[top][len(labels) :] = 0
     for depth in range(top - 1, -1, -1):  # each layer's activations give way to its errors
         layer, errors = layers[depth], layers[depth + 1]
         multiply(slopes[depth], layer.T, errors, 0.0)
         if depth:
-            transposed = np.empty((units[depth + 1], len(labels)), np.float32)
-            for unit in range(len(transposed)):
-                for row in range(len(labels)):
-                    transposed[unit, row] = errors[row, unit]
-            blame = np.zeros((layer.shape[1], len(labels)), np.float32)
+            transposed = np.ascontiguousarray(errors.T[: units[depth + 1]])
+            blame = np.zeros((layer.shape[1], len(layer)), np.float32)
             multiply(blame, weights[depth], transposed, 0.0)
-            for row in range(len(labels)):
+            for row in range(len(layer)):
                 for unit in range(layer.shape[1]):
                     layer[row, unit] *= (_ONE - layer[row, unit]) * blame[unit, row]
     return loss

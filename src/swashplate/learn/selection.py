@@ -14,16 +14,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swashplate.errors import SwashplateError
-from swashplate.learn.checks import (
-    encode_labels,
-    own_generator,
-    require_fraction,
-    require_positive,
-    require_whole,
-)
+from swashplate.learn.fitting import encode_labels, own_generator
 from swashplate.learn.search import Ledger, Masks, evolve, try_all
 from swashplate.learn.smo import Fold, count_errors, lay_out
+from swashplate.learn.svm import SVMClassifier
 from swashplate.parallel import map_work, thread_count
+from swashplate.settings import check_number, check_whole
 
 _THREAD_WORTH = 2_000_000  # kernel values that outweigh starting a thread
 
@@ -92,11 +88,17 @@ class NSGA2Selector(SelectorMixin, BaseEstimator):
         self.max_rows = max_rows
         self.random_state = random_state
 
+    def check_settings(self) -> None:
+        """Refuse a bad setting, as `fit` would, before there is any data."""
+        check_whole("population", self.population, 2, 1000)
+        check_whole("generations", self.generations, 1, 10_000)
+        check_number("crossover", self.crossover, 0, 1)
+        check_number("mutation", self.mutation, 0, 1)
+        check_whole("max_rows", self.max_rows, 2, 10_000)
+        SVMClassifier(self.C, self.gamma).check_settings()
+
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        require_whole(2, population=self.population, max_rows=self.max_rows)
-        require_whole(1, generations=self.generations)
-        require_fraction(crossover=self.crossover, mutation=self.mutation)
-        require_positive(C=self.C, gamma=1 if self.gamma is None else self.gamma)
+        self.check_settings()
         features, labels = validate_data(self, X, y, dtype=[np.float64, np.float32])
         rng = own_generator(self.random_state)
         folds = self._folds(features, labels, groups, rng)

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate.compiled import kernel
-from swashplate.learn.simd import Floats, Single, aligned, exp, padded
+from swashplate.dsp.lanes import LANES, Floats, aligned_empty, aligned_zeros, round_up
+from swashplate.learn.arithmetic import Single, exp
 
 _TOLERANCE = np.float32(1e-3)
 _LEAST_CURVATURE = np.float32(1e-12)
@@ -36,8 +37,8 @@ def lay_out(train: NDArray, train_labels: NDArray, test: NDArray, test_labels: N
     """Arrange standardised rows for `count_errors`."""
     classes, counts = np.unique(train_labels, return_counts=True)
     blocks = [*(train[train_labels == label] for label in classes), test.clip(-_FARTHEST, _FARTHEST)]
-    starts = np.cumsum([0, *(padded(len(block)) for block in blocks)])
-    points = aligned(train.shape[1] + 1, starts[-1])
+    starts = np.cumsum([0, *(round_up(len(block), LANES) for block in blocks)])
+    points = aligned_zeros((train.shape[1] + 1, starts[-1]))
     for start, block in zip(starts, blocks, strict=False):
         points[:-1, start : start + len(block)] = block.T
     truth = np.where(np.isin(test_labels, classes), np.searchsorted(classes, test_labels), -1)
@@ -64,13 +65,13 @@ def count_errors(fold: Fold, masks: NDArray[np.bool_], C: float, gamma: float | 
     pair = np.sort(np.diff(fold.starts))[-2:].sum()
     room = _Room(
         chosen=np.empty(features + 3, np.int64),
-        rows=aligned(training, points, make=np.empty),
+        rows=aligned_empty((training, points)),
         has_row=np.empty(training, bool),
         members=np.empty(pair, np.int64),
-        pair_rows=aligned(pair, pair, make=np.empty),
+        pair_rows=aligned_empty((pair, pair)),
         has_pair_row=np.empty(pair, bool),
-        dual=aligned(4, pair),
-        decisions=aligned(points - training),
+        dual=aligned_empty((4, pair)),
+        decisions=aligned_empty((points - training,)),
         votes=np.empty((len(fold.counts), points - training), np.int32),
     )
     errors = np.empty(len(masks), np.int64)
@@ -89,7 +90,7 @@ def _count_errors(
             room.chosen[size] = feature
             size += masks[subset, feature]
         room.chosen[size : size + 3] = masks.shape[1]  # the zero feature fills the last group of four
-        chosen, own_gamma = room.chosen[: (size + 3) // 4 * 4], gamma if gamma else np.float32(1 / size)
+        chosen, own_gamma = room.chosen[: round_up(size, 4)], gamma if gamma else np.float32(1 / size)
         room.has_row[:] = False
         votes[:] = 0
         for first in range(classes):

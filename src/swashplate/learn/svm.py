@@ -9,8 +9,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from swashplate.learn.checks import encode_labels, require_positive
+from swashplate.learn.fitting import encode_labels
 from swashplate.learn.support_vectors import SupportVectors
+from swashplate.settings import check_positive
 
 
 class SVMClassifier(ClassifierMixin, BaseEstimator):
@@ -35,10 +36,16 @@ class SVMClassifier(ClassifierMixin, BaseEstimator):
         self.C = C
         self.gamma = gamma
 
+    def check_settings(self) -> None:
+        """Refuse a bad setting, as `fit` would, before there is any data."""
+        check_positive("C", self.C)
+        if self.gamma is not None:
+            check_positive("gamma", self.gamma)
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self.check_settings()
         features, labels = validate_data(self, X, y, dtype=np.float64)
         gamma = 1 / features.shape[1] if self.gamma is None else self.gamma
-        require_positive(C=self.C, gamma=gamma)
         self.classes_, codes = encode_labels(labels)
         scaler = StandardScaler().fit(features)
         # SVC draws a seed that it does not use here; unseeded, it would move NumPy's global generator.

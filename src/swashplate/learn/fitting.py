@@ -1,6 +1,5 @@
-"""What the estimators ask of their settings and labels."""
+"""What each estimator makes of its labels and its seed before a fit."""
 
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -9,24 +8,6 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 
 from swashplate.errors import SwashplateError
-
-
-def require_whole(least: int, **settings: Any) -> None:
-    for name, value in settings.items():
-        if not (isinstance(value, Integral) and int(value) >= least):
-            raise SwashplateError(f"{name} is {value!r}. Give a whole number of {least} or more.")
-
-
-def require_positive(**settings: Any) -> None:
-    for name, value in settings.items():
-        if not (isinstance(value, Real) and 0 < float(value) < np.inf):
-            raise SwashplateError(f"{name} is {value!r}. Give a number above 0.")
-
-
-def require_fraction(**settings: Any) -> None:
-    for name, value in settings.items():
-        if not (isinstance(value, Real) and 0 <= float(value) <= 1):
-            raise SwashplateError(f"{name} is {value!r}. Give a number from 0 to 1.")
 
 
 def encode_labels(labels: NDArray) -> tuple[NDArray, NDArray[np.intp]]:
