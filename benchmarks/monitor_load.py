@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/monitor_load.py [--seconds 180] [--pumps 500] [--history 1000000]
 
-It starts its own monitor on loopback, in a temporary folder that grows to about 4 GB. Every pump has
+It starts its own monitor on loopback, in a temporary folder that grows to about 3 GB. Every pump has
 a baseline and an `auto` model, and posts a simulated second of three axes at 50 kHz every 30 s.
 Half of the history belongs to one pump, which is the worst case for a trend. Linux only.
 """
@@ -38,6 +38,10 @@ from swashplate.pump import PISTONS, simulate_piston_pump, simulated_set
 
 INTERVAL_S, CORES, RPM = 30, 2, 1480
 MOST_GROWTH_MB, MOST_PAGE_S, MOST_WAIT_S = 30, 1.0, 5.0
+DRAWN = "() => document.querySelector('.js-plotly-plot .trace') && performance.now()"
+PAINTED = """() => Math.max(
+    performance.getEntriesByName('first-contentful-paint')[0]?.startTime,
+    performance.getEntriesByType('navigation')[0].domContentLoadedEventEnd)"""
 
 
 class Recordings:
@@ -163,7 +167,7 @@ def holds_load(port: int, recordings: Recordings, pumps: int, seconds: int) -> b
 
 
 def opens_quickly(port: int, history: int) -> bool:
-    """A page has opened once it is painted; its figures follow."""
+    """By the browser's own clock. A page has opened once it is parsed and painted; its figures follow."""
     newest = json.loads(ask(port, "/api/pumps/P0")[1])["latest"]["id"]
     opened = []
     with (
@@ -174,13 +178,11 @@ def opens_quickly(port: int, history: int) -> bool:
         for path in ("/", "/pumps/P0", "/pumps/P1", f"/readings/{newest}", "/events", "/models"):
             painted, drawn = [], []
             for _ in range(3):
-                start = time.perf_counter()
-                page.goto(f"http://127.0.0.1:{port}{path}", wait_until="domcontentloaded")
-                page.evaluate("new Promise(requestAnimationFrame)")
-                painted.append(time.perf_counter() - start)
+                page.goto("about:blank")
+                page.goto(f"http://127.0.0.1:{port}{path}")
                 if page.locator("[data-figures]").count():
-                    page.wait_for_function("() => document.querySelector('.js-plotly-plot .trace')")
-                    drawn.append(time.perf_counter() - start)
+                    drawn.append(page.wait_for_function(DRAWN).json_value() / 1000)
+                painted.append(page.wait_for_function(PAINTED).json_value() / 1000)
             opened.append(median(painted))
             figure = f", first figure at {median(drawn):.2f} s" if drawn else ""
             print(f"{path} opens in {opened[-1]:.2f} s on {history:,} readings{figure}")

@@ -1,5 +1,6 @@
 import socket
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -33,6 +34,12 @@ def test_a_repeat_gets_the_first_answer(web):
     assert (first.status_code, again.status_code) == (201, 200)
     assert again.json() == first.json() | {"duplicate": True}
     assert web.get("/api/readings/1/file").content == wav(0)
+
+
+def test_one_recording_sent_many_times_at_once_counts_once(tmp_path):
+    with serving(tmp_path) as web, ThreadPoolExecutor(6) as senders:
+        statuses = sorted(answer.status_code for answer in senders.map(web.send_wav, [0] * 6))
+        assert (statuses, len(web.readings())) == ([200] * 5 + [201], 1)
 
 
 def test_a_plus_in_a_time_need_not_be_escaped(web):

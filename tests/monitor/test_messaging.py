@@ -55,6 +55,13 @@ def test_it_reconnects_and_sends_the_alarms_that_it_held_back(tmp_path, broker):
             until(lambda: "alarm" in levels)
 
 
+def test_it_starts_works_and_stops_without_its_broker(tmp_path, broker):
+    broker.stop()
+    with serving(tmp_path, WITH_BASELINE + broker.table) as web:
+        assert web.send_wav(0, "worn").status_code == 201
+        until(lambda: "No connection to the broker" in web.get("/").text)
+
+
 def test_a_message_that_could_not_be_stored_stays_with_the_broker(tmp_path, broker):
     with serving(tmp_path, WITH_BASELINE + broker.table) as web:
         until(lambda: is_well(web))

@@ -16,7 +16,7 @@ _EXTRA = ("fastapi", "paho", "prometheus_client", "uvicorn")
 
 
 def monitor(
-    config: Annotated[Path | None, typer.Argument(metavar="[CONFIG]", help="The plant's TOML file.")] = None,
+    config: Annotated[Path | None, typer.Argument(help="The plant's TOML file.")] = None,
     demo: Annotated[
         bool, typer.Option("--demo", help="Watch a simulated plant; it needs no CONFIG.")
     ] = False,

@@ -5,6 +5,7 @@ The folder is polled, because network shares send no notice of changes.
 
 import logging
 import os
+import sqlite3
 import threading
 import time
 from collections import defaultdict
@@ -77,7 +78,8 @@ class FolderSource:
         self.problem = problem
 
     def _note_changes(self, failures: list[OSError]) -> None:
-        changing, inodes, gone = {}, set(), []
+        changing, inodes = {}, set()
+        gone: list[sqlite3.Row] = []
         for folder, below, names in os.walk(self._root, onerror=failures.append):
             below[:] = [name for name in below if not name.startswith(".")]
             taken = {row["name"]: row for row in self._store.rows(_FILES_IN_FOLDER, _key(folder))}

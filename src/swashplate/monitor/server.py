@@ -52,7 +52,7 @@ def _web_server(plant: Plant, chores: Sequence[Chore]) -> uvicorn.Server:
         log_level="warning",
         server_header=False,
         timeout_keep_alive=75,  # longer than the usual gap between a sender's recordings
-        timeout_graceful_shutdown=10,
+        timeout_graceful_shutdown=5,
         ssl_certfile=plant.config.server.certificate,
     )
     try:

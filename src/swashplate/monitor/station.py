@@ -7,7 +7,6 @@ import threading
 import time
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from swashplate.io.entry import Entry
@@ -44,6 +43,7 @@ class Station:
         self._store, self._retention = store, retention
         self.name, self.pump, self.baselines, self.models = name, pump, baselines, models
         self.lock = threading.Lock()
+        self._own_copy = re.compile(rf"{re.escape(str(store.folder))}[\w./\\]*|[0-9a-f]{{32}}(\.\w+)?")
 
     def take(self, delivery: Delivery) -> Receipt:
         """Return once the reading is on the disk. The same bytes are the same recording."""
@@ -69,9 +69,7 @@ class Station:
     def _examine(self, entry: Entry, delivery: Delivery) -> tuple[Findings, datetime | None]:
         def retold(summary: dict[str, Any]) -> dict[str, Any]:
             """Messages must name the sender's file, not our copy, whose path they may have cut short."""
-            copy = Path(str(entry.source))
-            either = rf"{re.escape(str(self._store.folder))}[\w./\\]*|{re.escape(copy.name)}"
-            reason = re.sub(either, lambda _: entry.name, summary["reason"] or "")
+            reason = self._own_copy.sub(lambda _: entry.name, summary["reason"] or "")
             return summary | {"reason": reason or summary["reason"]}
 
         found: dict[str, Any] = {}

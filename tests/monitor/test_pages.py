@@ -1,0 +1,69 @@
+import io
+from math import inf
+
+import numpy as np
+import pytest
+from monitor_rig import WITH_BASELINE, WITH_MODEL, as_wav, deliver, minute, open_plant, samples, serving, wav
+from scipy.io import wavfile
+
+from swashplate.monitor import history
+
+SEND = "/api/pumps/P1/recordings"
+SPECTRA = ["Spectrum", "Pump lines", "Envelope"]
+
+
+def titles(web, reading):
+    assert web.get(f"/readings/{reading}").status_code == 200
+    return [figure["title"] for figure in web.get(f"/readings/{reading}/evidence").json()]
+
+
+@pytest.mark.parametrize("config", [WITH_BASELINE, WITH_MODEL, "[pumps.P1]\nlearn_baseline = 9"])
+def test_every_kind_of_reading_has_its_pages(tmp_path, config):
+    holed = np.where(np.arange(8000) % 50, samples(1), np.nan).astype(np.float32)
+    with serving(tmp_path, config) as web:
+        for content in (
+            wav(0, "worn"),
+            as_wav(holed),
+            as_wav(samples(2) / 1000),
+            as_wav(0 * samples(3)),
+            b"junk",
+        ):
+            web.post(SEND, content=content)
+            assert {web.get(page).status_code for page in ("/", "/pumps/P1", "/pumps/P1/trend")} == {200}
+        assert titles(web, 1) == [*SPECTRA, "Waveform"]
+        assert [titles(web, number)[-1:] for number in (2, 3, 4, 5)] == [["Waveform"]] * 3 + [[]]
+        assert web.put("/api/readings/4/label", json={"label": "worn"}).status_code == 409
+
+
+def test_process_data_is_shown_without_spectra(tmp_path):
+    with serving(tmp_path, "[pumps.P1]\nlearn_baseline = 5") as web:
+        for seed in range(6):
+            wavfile.write(file := io.BytesIO(), 100, samples(seed)[:600])
+            answer = web.post(SEND, content=file.getvalue()).json()
+        assert (answer["status"], titles(web, 6)) == ("scored", ["Waveform"])
+
+
+def test_links_to_a_pump_survive_its_name(tmp_path):
+    with serving(tmp_path, WITH_BASELINE.replace("P1", "'Öl & gas (2)'")) as web:
+        link = web.get("/").text.split('href="/pumps/')[1].split('"')[0]
+        assert web.send_wav(0, pump=link).json()["pump"] == "Öl & gas (2)"
+        assert "Öl &amp; gas (2)" in web.get(f"/pumps/{link}").text
+
+
+def test_a_long_trend_is_thinned_without_losing_its_peak(tmp_path, monkeypatch):
+    monkeypatch.setattr(history, "_POINTS", 5)
+    with open_plant(tmp_path) as plant:
+        for number in range(30):
+            deliver(plant, number, "worn" if number == 11 else "healthy")
+        points = [point["id"] for point in history.thinned(plant.store, "P1", inf, peaks=True)]
+        assert (len(points), points[1], points[-1]) == (5, 12, 30)
+        assert [point["id"] for point in history.thinned(plant.store, "P1", 120, peaks=True)] == [28, 29, 30]
+
+
+def test_a_rising_pump_shows_its_time_to_the_alarm_limit(tmp_path):
+    with serving(tmp_path) as web:
+        for day in range(14):
+            web.post(SEND, content=as_wav(samples(day) * 1.04**day), params={"time": minute(1440 * day)})
+        assert "Time to the alarm limit" in web.get("/pumps/P1").text
+        span = history.time_to_alarm(web.plant.store, "P1")
+        assert span.earliest_s < 4.1 * 86400 < span.latest_s  # 4% a day passes 5.8 dB on day 17.1
