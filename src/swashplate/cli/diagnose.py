@@ -31,13 +31,15 @@ def diagnose(
 ) -> None:
     """Give each recording a verdict, or the reason why there is none."""
     import swashplate
+    from swashplate.io import list_entries
 
     answers: Counter[str] = Counter()
     failed, trained = False, swashplate.load(model)
+    entries = list_entries(data, encoding=reading.get("encoding"))  # once, since a folder may be growing
 
     def shown() -> Iterator[swashplate.Verdict]:
         nonlocal failed
-        for verdict in trained.diagnose_all(data, elements=elements, **reading):
+        for verdict in trained.diagnose_all(entries, elements=elements, **reading):
             if as_json:
                 print_json(verdict.summary())
             else:
@@ -51,7 +53,7 @@ def diagnose(
             print_tally(answers)
 
     if report:
-        save_report(swashplate.report.verdict_page(trained, shown(), data, **reading), report)
+        save_report(swashplate.report.verdict_page(trained, shown(), entries, **reading), report)
     else:
         deque(shown(), maxlen=0)
     raise typer.Exit(int(failed))

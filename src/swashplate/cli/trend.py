@@ -37,9 +37,11 @@ def trend(
     """Follow each pump's departure from its healthy baseline."""
     import swashplate
     from swashplate.health import AlarmRule
+    from swashplate.io import list_entries
 
     baseline, rule = swashplate.load_baseline(model), AlarmRule(on_readings, off_readings)
-    result = swashplate.trend(baseline, data, rule=rule, pump=pump, **reading)
+    entries = list_entries(data, encoding=reading.get("encoding"))  # once, since a folder may be growing
+    result = swashplate.trend(baseline, entries, rule=rule, pump=pump, **reading)
     if as_json:
         for line in result.summaries():
             print_json(line)
@@ -47,7 +49,7 @@ def trend(
         _print_readings(result)
         _print_pumps(result)
     if report:
-        save_report(swashplate.report.trend_page(result, baseline, data, **reading), report)
+        save_report(swashplate.report.trend_page(result, baseline, entries, **reading), report)
     if failures := [one for one in result.readings if one.failed]:
         tell(f"{len(failures)} of {len(result.readings)} files could not be read. {failures[0].reason}")
         raise typer.Exit(1)

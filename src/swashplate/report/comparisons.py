@@ -17,6 +17,7 @@ from swashplate.health.baselines import Baseline
 from swashplate.health.reading import Reading
 from swashplate.intake.layout import Layout
 from swashplate.intake.options import ReadOptions
+from swashplate.intake.stream import stream
 from swashplate.io.entry import Source
 from swashplate.recording import channel_title
 from swashplate.report.signals import (
@@ -134,8 +135,7 @@ def reading_figure(
             return None
         centre, margin = known.healthy.centre, _USUAL_SPREADS * known.healthy.spread
         return _cycle_figure(levels.bands[0], centre - margin, centre + margin, gauge.layout)
-    rpm = entry.rpm or options.get("rpm") or (float(np.mean(known.regime.rpm)) if known.regime.rpm else None)
-    measured = Spectrum(*gauge.spectrum(entry, **options), rpm)
+    measured = Spectrum(*gauge.spectrum(entry, **options), next(stream(entry, options)).rpm)
     healthy = Spectrum(known.frequencies_hz, known.density)
     return comparison_figure(measured, healthy, gauge.layout, elements=gauge.elements, whole=whole)
 

@@ -10,7 +10,7 @@ from plotly.graph_objects import Figure
 
 from swashplate import features
 from swashplate.report.signals import curve_trace
-from swashplate.report.style import ORANGE, Trace, axis, new_figure
+from swashplate.report.style import BLUE, FAINT, Trace, axis, new_figure
 from swashplate.report.thinning import Curve
 
 _DEEPEST = 3  # fifteen components fill a page
@@ -22,11 +22,11 @@ def components_figure(
     """The window and its components, named by their averages (a) and differences (d)."""
     names, components = _components(window, depth)
     cells = [
-        [curve_trace(Curve(1000 * np.arange(len(values)) / sample_rate_hz, values), name)]
+        curve_trace(Curve(1000 * np.arange(len(values)) / sample_rate_hz, values), name)
         for name, values in zip(names, components, strict=True)
     ]
     small = {"tickfont": {"size": 10}, "nticks": 4}
-    figure = _grid(names, cells, min(3, len(cells)), 105, small | {"matches": "x"}, axis(unit or "", **small))
+    figure = _grid(names, cells, min(3, len(cells)), 105, small, axis(unit or "", **small))
     figure.update_xaxes(showticklabels=False)
     for index in range(len(cells))[-3:]:
         figure.layout[f"xaxis{index + 1}"].update(axis("Time (ms)", showticklabels=True))
@@ -34,22 +34,19 @@ def components_figure(
 
 
 def images_figure(window: ArrayLike, *, depth: int = 3, **corner_settings: Any) -> Figure:
-    """Each component's gray image, with the corners that `features.fast_corners` finds in it."""
+    """Each component's gray image, beside the corners that `features.fast_corners` finds in it."""
     names, components = _components(window, depth)
-    picture = {"type": "heatmap", "showscale": False, "hoverinfo": "skip"}
+    picture = {"type": "heatmap", "zmin": 0, "showscale": False, "hoverinfo": "skip"}
     cells, titles = [], []
     for name, component in zip(names, components, strict=True):
         image = features.gray_image(component)
         corners = features.fast_corners(image, **corner_settings)
-        marks = {"z": corners.astype(np.uint8), "colorscale": [(0, "rgba(230, 159, 0, 0)"), (1, ORANGE)]}
-        cells.append(
-            [
-                picture | {"z": image, "zmin": 0, "zmax": 255, "colorscale": [(0, "black"), (1, "white")]},
-                picture | marks | {"zmin": 0, "zmax": 1, "opacity": 0.55},
-            ]
-        )
-        titles.append(f"{name}: {corners.sum()} corners")
-    return _grid(titles, cells, 5, 205, {"visible": False}, {"visible": False, "autorange": "reversed"})
+        cells += [
+            picture | {"z": image, "zmax": 255, "colorscale": [(0, "black"), (1, "white")]},
+            picture | {"z": corners.astype(np.uint8), "zmax": 1, "colorscale": [(0, FAINT), (1, BLUE)]},
+        ]
+        titles += [f"<b>{name}</b>", f"{corners.sum():,} corners"]
+    return _grid(titles, cells, 6, 170, {"visible": False}, {"visible": False, "autorange": "reversed"})
 
 
 def _components(window: ArrayLike, depth: int) -> tuple[list[str], list[Any]]:
@@ -59,7 +56,7 @@ def _components(window: ArrayLike, depth: int) -> tuple[list[str], list[Any]]:
 
 def _grid(
     titles: Sequence[str],
-    cells: Sequence[Sequence[Trace]],
+    cells: Sequence[Trace],
     columns: int,
     row_height: int,
     x_axis: dict[str, Any],
@@ -72,7 +69,7 @@ def _grid(
     for number, (title, cell) in enumerate(zip(titles, cells, strict=True), 1):
         x, y = (f"{letter}{number if number > 1 else ''}" for letter in "xy")
         layout |= {f"xaxis{number}": x_axis, f"yaxis{number}": y_axis}
-        traces += [trace | {"xaxis": x, "yaxis": y} for trace in cell]
+        traces.append(cell | {"xaxis": x, "yaxis": y})
         place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0, "y": 1, "yanchor": "bottom"}
         annotations.append(place | {"text": title, "showarrow": False})
     height = row_height * rows + 50 * has_ticks

@@ -39,9 +39,11 @@ def evaluation_page(evaluations: Evaluation | Sequence[Evaluation]) -> Page:
             accuracies, title="Balanced accuracy, with its 95% interval", intervals=intervals
         )
         page.figure(figure)
+        _add_split(page, best)
         for one in ranked:
             page.heading(one.method)
-            add_scores(page, one)
+            page.text(conclusion_of(one))
+            _add_figures(page, one)
     add_notes(page, [note for one in ranked for note in one.notes])
     return page
 
@@ -49,8 +51,8 @@ def evaluation_page(evaluations: Evaluation | Sequence[Evaluation]) -> Page:
 def conclusion_of(evaluation: Evaluation) -> str:
     low, high = evaluation.intervals["balanced_accuracy"]
     text = (
-        f"It picks the right state for {evaluation.balanced_accuracy:.1%} of held-out clips; with this much "
-        f"data, the true figure may be from {low:.0%} to {high:.0%}. "
+        f"It picks the right state for {evaluation.balanced_accuracy:.1%} of held-out clips, counting "
+        f"all states alike. With this much data, the true figure may be from {low:.0%} to {high:.0%}. "
     )
     if evaluation.answered:
         wrong = evaluation.wrong_when_answered
@@ -77,11 +79,20 @@ def tone_of(evaluation: Evaluation) -> Tone:
 
 def add_scores(page: Page, evaluation: Evaluation) -> None:
     page.facts(_headlines(evaluation) | {"Grades off, on average": number(evaluation.grade_error, ".2f")})
+    _add_split(page, evaluation)
+    _add_figures(page, evaluation)
+
+
+def _add_split(page: Page, evaluation: Evaluation) -> None:
     page.text(
         f"Split: {evaluation.split}. Brackets are 95% intervals. They count the "
         f"{len(np.unique(evaluation.units)):,} groups, recordings or stretches held out, not the "
-        f"{counted(len(evaluation.truth), 'clip')}, because neighbouring clips are much alike."
+        f"{counted(len(evaluation.truth), 'clip')}, because neighbouring clips are much alike. "
+        "For a score on a new machine, speed or load, those must be what --group-by holds out."
     )
+
+
+def _add_figures(page: Page, evaluation: Evaluation) -> None:
     caption = "Held-out clips. Those off the diagonal are mistakes, whether or not they got a verdict."
     is_small = len(evaluation.states) <= _STATES_IN_HALF_WIDTH
     page.figure(confusion_figure(evaluation), "Confusion matrix", caption, half=is_small)

@@ -29,7 +29,7 @@ _CORNER_SETTINGS = ("radius", "threshold", "count", "contiguous")
 
 def model_page(model: Model, data: Data | None = None, **reading: Unpack[ReadOptions]) -> Page:
     """With `data`, such as the training recordings, the first paper's steps are shown on one of them."""
-    title = f"Model of {len(model.states)} states, by {model.method}"
+    title = f"Model of {len(model.states)} states (method {model.method})"
     page = Page(title, conclusion_of(model.held_out), tone=tone_of(model.held_out))
     _add_model(page, model, data, reading)
     return page
@@ -57,20 +57,19 @@ def _add_model(page: Page, model: Model, data: Data | None, reading: ReadOptions
         figure = share_figure(dict(Counter(weights).most_common()), title="Share of the vote")
         caption = "Each way of looking at the signal is weighted by how well it did on held-out clips."
         page.figure(figure, "What each view contributes", caption, half=True)
+    expert = next(iter(model.classifier.experts.values()))  # each paper's method has just one
+    if isinstance(expert, SelectedMachine):
+        _add_selection(page, expert)
+    elif isinstance(expert, BeliefNetwork):
+        _add_learning(page, expert)
     add_mistaken(page, model.held_out)
-    for expert in model.classifier.experts.values():
-        if isinstance(expert, SelectedMachine):
-            _add_selection(page, expert)
-            if data is not None:
-                _add_steps(page, model, data, reading)
-        elif isinstance(expert, BeliefNetwork):
-            _add_learning(page, expert)
+    if isinstance(expert, SelectedMachine) and data is not None:
+        _add_steps(page, model, data, reading)
     _add_training(page, model)
     add_notes(page, model.notes)
 
 
 def _add_selection(page: Page, expert: SelectedMachine) -> None:
-    page.heading("How it sees a recording")
     figure = line_figure(
         expert.front_counts,
         {"front": 100 * expert.front_accuracy},
@@ -81,7 +80,7 @@ def _add_selection(page: Page, expert: SelectedMachine) -> None:
         f"The best subset of each size that the search found; the model uses {len(expert.columns)}. "
         "The search chose by these scores, so they flatter: rely on the held-out ones above."
     )
-    page.figure(figure, "Accuracy against features", caption)
+    page.figure(figure, "Accuracy against features", caption, half=True)
 
 
 def _add_steps(page: Page, model: Model, data: Data, reading: ReadOptions) -> None:
@@ -93,6 +92,7 @@ def _add_steps(page: Page, model: Model, data: Data, reading: ReadOptions) -> No
     )
     if not (scan := next((scan for scan in scans if scan.status == "scored"), None)):
         return
+    page.heading("How it sees a recording")
     window, depth = scan.measures["window"][0], chosen["depth"]
     page.figure(
         components_figure(window, sample_rate_hz=layout.sample_rate_hz, depth=depth, unit=layout.units[0]),
@@ -103,7 +103,7 @@ def _add_steps(page: Page, model: Model, data: Data, reading: ReadOptions) -> No
     page.figure(
         images_figure(window, depth=depth, **{name: chosen[name] for name in _CORNER_SETTINGS}),
         "Gray images and their corners",
-        "The components, folded row by row. Features are the texture's directions at the corners (orange).",
+        "The components, folded row by row. Features are the texture's directions at the corners (blue).",
     )
 
 

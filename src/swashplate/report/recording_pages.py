@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from swashplate import io, pump
+from swashplate import pump
 from swashplate.intake.inspection import Inspection
 from swashplate.intake.options import ReadOptions
 from swashplate.io.entry import Data, Entry
@@ -11,6 +11,7 @@ from swashplate.recording import channel_title
 from swashplate.report.page import MOST_ROWS, MOST_SECTIONS, Cell, Page
 from swashplate.report.signals import envelope_figure, spectrum_figure, waveform_figure
 from swashplate.report.sketching import CLOSE_UP_S, MOST_CHANNELS, envelope_band_hz, sketch
+from swashplate.report.sources import entries_behind
 from swashplate.report.style import Tone
 from swashplate.report.wording import IMPACTS, counted, first_few, moment, number
 
@@ -32,7 +33,7 @@ def recording_page(
     **reading: Unpack[ReadOptions],
 ) -> Page:
     """`inspections` follow the recordings in `data`; text in place of one says why it could not be read."""
-    entries = io.list_entries(data, encoding=reading.get("encoding"))
+    entries = entries_behind(inspections, data, reading)
     pairs = sorted(zip(entries, inspections, strict=True), key=lambda pair: _finding(pair[1]))
     tone: Tone = _FINDINGS[_finding(pairs[0][1])].tone or "neutral"
     if len(pairs) == 1:
@@ -127,6 +128,7 @@ def _add_recording(
             + [number(value, "#.4g") for value in (one.rms, one.peak, one.kurtosis, one.velocity_mm_s)]
             for index, one in enumerate(found.channels[:MOST_ROWS])
         ),
+        title="Levels about each channel's mean",
     )
     drawn = sketch(entry, **reading)
     caption = f"The first {MOST_CHANNELS} channels." if len(names) > MOST_CHANNELS else ""

@@ -16,6 +16,7 @@ from swashplate.report.thinning import Curve
 _LOW_RANGE_HZ = 1000.0
 _PUMPING_ORDERS, _SHAFT_ORDERS = 5.5, 25
 _DECADES = 5
+_TITLE_WIDTH = 14  # characters that fit beside a panel
 _FAMILIES = {
     "pumping": ("pumping orders", VERMILION, "solid"),
     "shaft": ("shaft orders", GREEN, "4px,3px"),
@@ -128,7 +129,7 @@ def curve_trace(curve: Curve, name: str, colour: str = BLUE, *, listed: bool = F
 
 
 def channel_axis(title: str, unit: str | None, **settings: Any) -> dict[str, Any]:
-    lines = [as_label(title), *([f"({as_label(unit)})"] if unit else [])]
+    lines = [as_label(title, width=_TITLE_WIDTH), *([f"({as_label(unit)})"] if unit else [])]
     return {"title": {"text": "<br>".join(lines)}, **settings}
 
 
@@ -143,4 +144,5 @@ def log_scale(curves: Sequence[Curve]) -> dict[str, Any]:
 
 
 def panel_height(panels: int) -> int:
-    return max(120, 280 - 50 * panels)
+    """Lower for more panels, so that most figures fit a printed page."""
+    return max(120, 280 - 50 * panels) if panels <= 10 else 76

@@ -94,7 +94,7 @@ class _MeanPower:
         self._weight = 0
 
     def add(self, frequencies_hz: NDArray[Any], power: NDArray[Any], weight: int) -> None:
-        self._sum = Curve(frequencies_hz, weight * power.astype(float) + (self._sum.y if self._sum else 0))
+        self._sum = Curve(frequencies_hz, weight * power + (self._sum.y if self._sum else 0))
         self._weight += weight
 
     def amplitudes(self) -> Curve | None:
@@ -121,7 +121,7 @@ class _Sketcher:
             self._spectrum, self._envelope = _MeanPower(), _MeanPower()
         for part in parts:
             if 0 < self._segment <= len(part):
-                self._add_spectra(part, self._rate_hz)
+                self._add_spectra(part.astype(float), self._rate_hz)
 
     def result(self) -> tuple[Curve, Curve | None, Curve | None]:
         indices, values = Curve(*map(np.concatenate, zip(*self._outlines, strict=True))).thinned()

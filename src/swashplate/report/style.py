@@ -1,6 +1,7 @@
 """The look that all figures share."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import wrap
 from typing import Any, Literal
 
 from plotly.graph_objects import Figure
@@ -53,10 +54,11 @@ def as_text(text: object) -> str:
     return str(text).translate(_ENTITIES)
 
 
-def as_label(name: object) -> str:
-    """The same, with the middle left out of a name so long that it would crowd out the plot."""
+def as_label(name: object, *, width: int = _LONGEST_LABEL) -> str:
+    """The same in lines of `width`, without the middle of a name so long that it would crowd the plot."""
     text, half = str(name), _LONGEST_LABEL // 2
-    return as_text(text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}")
+    short = text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+    return "<br>".join(map(as_text, wrap(short, width)))
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
@@ -66,7 +68,8 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
 def named_axis(title: str, names: Sequence[object], **settings: Any) -> dict[str, Any]:
     """Names at positions 0, 1, 2..., so that none is ever taken for a number or a date."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": [as_label(name) for name in names]}
-    return axis(title, showgrid=False, **ticks, **settings)
+    slant = {"autotickangles": [0, -35, -90], "ticklabeloverflow": "allow"}
+    return axis(title, showgrid=False, **ticks, **slant, **settings)
 
 
 def series_style(index: int) -> Trace:

@@ -8,7 +8,6 @@ from typing import Unpack
 import numpy as np
 from plotly.graph_objects import Figure
 
-from swashplate import io
 from swashplate.health.baselines import Baseline
 from swashplate.health.reading import Reading
 from swashplate.health.trends import PumpTrend, Trend
@@ -16,6 +15,7 @@ from swashplate.intake.options import ReadOptions
 from swashplate.io.entry import Data, Entry
 from swashplate.report.comparisons import reading_figure
 from swashplate.report.page import MOST_SECTIONS, Cell, Page
+from swashplate.report.sources import entries_behind
 from swashplate.report.style import Tone
 from swashplate.report.thinning import extremes
 from swashplate.report.trends import trend_figure
@@ -30,10 +30,7 @@ def trend_page(
 ) -> Page:
     """With the `baseline` and `data` that made the trend, each pump's latest recording is drawn too."""
     pumps, worst = trend.pumps, trend.pumps[0]
-    entries = {}
-    if data is not None:
-        listed = io.list_entries(data, encoding=reading.get("encoding"))
-        entries = dict(zip(map(id, trend.readings), listed, strict=True))
+    entries = dict(zip(map(id, trend.readings), entries_behind(trend.readings, data, reading), strict=False))
     is_fleet = len(pumps) > 1
     if is_fleet:
         page = Page(f"Trend of {len(pumps):,} pumps", _fleet_conclusion(pumps), tone=_TONES[_level(worst)])
@@ -78,7 +75,7 @@ def _conclusion(pump: PumpTrend) -> str:
     elif pump.level == "ok" and (latest.deviation or 0) > 1:
         sentences = ["The latest reading is outside healthy, but that has not lasted long enough to count."]
     if latest.changes:
-        sentences.append(f"Largest change: {latest.changes[0]}.")
+        sentences.append(f"Main change: {latest.changes[0]}.")
     if pump.time_to_alarm:
         sentences.append(f"If the rise goes on, it reaches the alarm limit in {pump.time_to_alarm}.")
     if last is not latest:
@@ -88,10 +85,12 @@ def _conclusion(pump: PumpTrend) -> str:
 
 def _fleet_conclusion(pumps: Sequence[PumpTrend]) -> str:
     names = {level: [_name(pump) for pump in pumps if _level(pump) == level] for level in _TONES}
-    openings = {"alarm": "Act on", "watch": "Watch", "not scored": "Nothing could be scored for"}
-    sentences = [
-        f"{opening} {first_few(names[level], 5)}." for level, opening in openings.items() if names[level]
-    ]
+    forms = {
+        "alarm": "Act on {}: past the alarm limit.",
+        "watch": "Watch {}: changed from healthy.",
+        "not scored": "Nothing could be scored for {}.",
+    }
+    sentences = [form.format(first_few(names[level], 5)) for level, form in forms.items() if names[level]]
     if rising := [(pump.time_to_alarm.earliest_s, pump) for pump in pumps if pump.time_to_alarm]:
         _, soonest = min(rising, key=lambda pair: pair[0])
         sentences.append(
@@ -124,7 +123,7 @@ def _add_fleet(page: Page, pumps: Sequence[PumpTrend]) -> None:
             )
         )
     page.table(
-        ("Pump", "Level", "Deviation", "Severity", "Last scored", "To alarm limit", "Largest change"), rows
+        ("Pump", "Level", "Deviation", "Severity", "Last scored", "To alarm limit", "Main change"), rows
     )
     if len(pumps) > MOST_SECTIONS:
         page.text(f"The worst {MOST_SECTIONS} are drawn below. To see another, give only its recordings.")
@@ -158,7 +157,7 @@ def _add_history(page: Page, pump: PumpTrend) -> None:
     steps = zip(pump.readings, pump.levels, ["ok", *pump.levels], strict=False)
     changes = [(one, level) for one, level, before in steps if level != before]
     page.table(
-        ("Level", "From", "Recording", "Largest change"),
+        ("Level", "From", "Recording", "Main change"),
         (
             (_badge(level), moment(one.time), one.file, str(one.changes[0]) if one.changes else None)
             for one, level in changes[-_LAST_CHANGES:]

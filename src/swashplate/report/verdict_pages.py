@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Unpack
 
-from swashplate import io
 from swashplate.diagnosis.model import Model
 from swashplate.diagnosis.verdict import Verdict
 from swashplate.errors import SwashplateError
@@ -17,6 +16,7 @@ from swashplate.report.comparisons import cycle_figure, impacts_figure, verdict_
 from swashplate.report.page import MOST_ROWS, MOST_SECTIONS, Cell, Page
 from swashplate.report.signals import waveform_figure
 from swashplate.report.sketching import sketch
+from swashplate.report.sources import entries_behind
 from swashplate.report.style import Tone
 from swashplate.report.verdicts import answer_of, history_figure, timeline_figure
 from swashplate.report.wording import IMPACTS, counted, first_few, moment, number
@@ -72,7 +72,7 @@ def verdict_page(
 ) -> Page:
     """With `data`, the recordings that `verdicts` follow, their waveforms and envelopes are drawn too."""
     ranking = Ranking(model, verdicts)
-    entries = [] if data is None else io.list_entries(data, encoding=reading.get("encoding"))
+    entries = entries_behind(ranking.verdicts, data, reading)
     if not ranking.verdicts:
         raise SwashplateError("There are no verdicts to report. Diagnose at least one recording.")
     worst = ranking.verdicts[ranking.worst_first[0]]
@@ -110,11 +110,9 @@ def add_verdicts(
     if is_long:
         _add_tally(page, ranking, drawn)
     else:
-        _add_list(page, ranking, drawn)
+        _add_list(page, ranking, drawn, entries)
     if is_long or all(verdict.time for verdict in verdicts):
-        page.figure(
-            history_figure(verdicts, ranking.model.states), "State and confidence, recording by recording"
-        )
+        page.figure(history_figure(ranking.model, verdicts), "State and confidence, recording by recording")
     for index in drawn:
         verdict = verdicts[index]
         page.heading(verdict.file, anchor=f"verdict-{index}", badge=ranking.badge(verdict))
@@ -124,7 +122,7 @@ def add_verdicts(
         page.heading("Recordings, worst first")
         rest = f"These are the worst {MOST_ROWS}; --json lists them all. " * (len(verdicts) > MOST_ROWS)
         page.text(f"{rest}To see the evidence for one that is not drawn above, diagnose it alone.")
-        _add_list(page, ranking, drawn)
+        _add_list(page, ranking, drawn, entries)
 
 
 def _conclusion(verdict: Verdict) -> str:
@@ -167,7 +165,7 @@ def _add_tally(page: Page, ranking: Ranking, drawn: Sequence[int]) -> None:
     )
 
 
-def _add_list(page: Page, ranking: Ranking, drawn: Sequence[int]) -> None:
+def _add_list(page: Page, ranking: Ranking, drawn: Sequence[int], entries: Sequence[Entry]) -> None:
     rows = []
     for index in ranking.worst_first[:MOST_ROWS]:
         verdict = ranking.verdicts[index]
@@ -180,9 +178,16 @@ def _add_list(page: Page, ranking: Ranking, drawn: Sequence[int]) -> None:
                 else next(iter(verdict.views), "")
             )
         rows.append(
-            (_link(ranking, index, drawn), moment(verdict.time), ranking.badge(verdict), confidence, why)
+            (
+                _link(ranking, index, drawn),
+                entries[index].pump if entries else None,
+                moment(verdict.time),
+                ranking.badge(verdict),
+                confidence,
+                why,
+            )
         )
-    page.table(("Recording", "Time", "Verdict", "Confidence", "Main evidence"), rows)
+    page.table(("Recording", "Pump", "Time", "Verdict", "Confidence", "Main evidence"), rows)
 
 
 def _add_evidence(

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from plotly.graph_objects import Figure
 
+from swashplate.diagnosis.model import Model
 from swashplate.diagnosis.verdict import Verdict
 from swashplate.report.style import (
+    BLUE,
+    GRAY,
+    VERMILION,
     as_label,
     as_text,
     axis,
@@ -42,21 +46,22 @@ def timeline_figure(verdict: Verdict) -> Figure | None:
     return new_figure(traces, height=210, xaxis=axis("Start of clip (s)"), yaxis=y_axis, showlegend=True)
 
 
-def history_figure(verdicts: Sequence[Verdict], states: Sequence[str]) -> Figure:
-    """Each recording's answer and confidence. Answers are listed from the bottom up, `states` first."""
+def history_figure(model: Model, verdicts: Sequence[Verdict]) -> Figure:
+    """Each recording's answer and confidence."""
     x_axis, given = TimeAxis([verdict.time for verdict in verdicts]), [answer_of(one) for one in verdicts]
-    answers = [answer for answer in dict.fromkeys([*states, *given]) if answer in given]
-    confidence = np.array([verdict.confidence for verdict in verdicts], float)
+    answers = [answer for answer in dict.fromkeys([*model.states, *given]) if answer in given]
+    confidence = np.array([one.confidence if one.state else None for one in verdicts], float)
     by_answer, by_confidence = [], []
     for level, answer in enumerate(answers):
         own = np.flatnonzero([one == answer for one in given])
         own = own[extremes(own, confidence[own])]
+        colour = BLUE if answer == model.healthy else VERMILION if answer in model.states else GRAY
         points = {
             "x": [x_axis.positions[index] for index in own.tolist()],
             "text": [as_text(verdicts[index].file) for index in own.tolist()],
             "mode": "markers",
-            "marker": series_style(level)["marker"],
-            "hovertemplate": "%{text}<br>%{y}<extra></extra>",
+            "marker": series_style(level)["marker"] | {"color": colour},
+            "hovertemplate": "%{text}<extra></extra>",
         }
         by_answer.append(points | {"y": np.full(len(own), level)})
         by_confidence.append(points | {"y": confidence[own]})
