@@ -3,11 +3,12 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import chain, islice
+from threading import Event
 from typing import Any, TypeVar
 
 from swashplate.errors import SwashplateError
@@ -23,9 +24,10 @@ class _Workers:
     jobs: int | None = None
     client: Any = None
     progress: Any = None
+    abandoned: Event | None = None
 
 
-_ALL_CORES, _SERIAL = _Workers(), _Workers(jobs=1)
+_ALL_CORES = _Workers()
 _current = ContextVar("workers", default=_ALL_CORES)
 
 
@@ -88,9 +90,12 @@ def _length(items: Iterable[Any]) -> int | None:
 
 
 def _with_bar(results: Iterable[Result], title: str | None, total: int | None) -> Iterator[Result]:
-    progress = _current.get().progress
+    progress, abandoned = _current.get().progress, _current.get().abandoned
     if not (title and progress):
-        yield from results
+        for result in results:
+            if abandoned and abandoned.is_set():  # after Ctrl-C or an error, threads stop at their next step
+                raise CancelledError
+            yield result
         return
     bar = progress.add_task(title, total=total)
     try:
@@ -112,12 +117,13 @@ def _results(function: Callable[[Item], Result], items: Iterator[Item], client: 
     if len(first) < 2:
         yield from map(function, chain(first, items))
         return
-    pool = ThreadPoolExecutor(threads)
+    pool, abandoned = ThreadPoolExecutor(threads), Event()
     try:
         yield from _in_order(
-            lambda item: pool.submit(_serially, function, item), chain(first, items), threads
+            lambda item: pool.submit(_serially, function, item, abandoned), chain(first, items), threads
         )
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
 
 
@@ -129,8 +135,8 @@ def _in_order(submit: Callable[[Item], Any], items: Iterator[Item], slots: int) 
         yield result
 
 
-def _serially(function: Callable[[Item], Result], item: Item) -> Result:
-    token = _current.set(_SERIAL)
+def _serially(function: Callable[[Item], Result], item: Item, abandoned: Event | None = None) -> Result:
+    token = _current.set(_Workers(jobs=1, abandoned=abandoned))
     try:
         return function(item)
     finally:

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from swashplate.errors import SwashplateError
+
 Command = Callable[..., None]
 
 DataArgument = Annotated[
@@ -38,7 +40,7 @@ _READING: dict[str, tuple[type, str, str, str]] = {
     "unit": (str, "--unit", "UNIT", "Unit of channels that do not state one, such as g or m/s^2."),
     "sensitivity": (str, "--sensitivity", "100mV/g", "Turns volts into acceleration."),
     "rpm": (float, "--rpm", "RPM", "Shaft speed of recordings that do not state one."),
-    "tachometer": (str, "--tachometer", "CHANNEL", "A channel that gives the speed and is not scored."),
+    "tachometer": (str, "--tachometer", "CHANNEL[:PULSES]", "Gives the speed, and is not scored."),
     "encoding": (str, "--encoding", "NAME", "Encoding of text that is not UTF-8, UTF-16 or cp1252."),
 }
 _WORKERS: dict[str, tuple[type, str, str, str]] = {
@@ -53,6 +55,9 @@ def reads_files(command: Command) -> Command:
     def run(given: dict[str, Any], **arguments: Any) -> None:
         if "channels" in given:
             given["channels"] = comma_list(given["channels"])
+        inputs = [path for name in ("data", "files") for path in arguments.get(name) or ()]
+        for output in filter(None, map(arguments.get, ("output", "report"))):
+            _protect_inputs(output, [*inputs, *filter(None, [arguments.get("model")])], given.get("encoding"))
         command(reading=given, **arguments)
 
     return _with_options(command, run, _READING, "Reading", hidden="reading")
@@ -72,6 +77,17 @@ def uses_workers(command: Command) -> Command:
 
 def comma_list(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _protect_inputs(output: Path, inputs: list[Path], encoding: str | None) -> None:
+    from swashplate import io
+
+    if not output.is_file():
+        return
+    sources = [entry.source for entry in io.list_entries(inputs, encoding=encoding)]
+    read = {path.resolve() for path in (*inputs, *sources) if isinstance(path, Path)}
+    if output.resolve() in read or io.has_table_name(output):
+        raise SwashplateError(f"Writing {output} would destroy an input. Choose another name.")
 
 
 def _with_options(

@@ -3,9 +3,9 @@ from .evaluating import evaluate as evaluate
 from .evaluation import Evaluation as Evaluation
 from .evidence import RisenLine as RisenLine
 from .evidence import Spectrum as Spectrum
-from .feature_table import feature_table as feature_table
-from .feature_table import write_features as write_features
 from .model import Model as Model
 from .model_file import load as load
+from .tables import feature_table as feature_table
+from .tables import write_features as write_features
 from .training import train as train
 from .verdict import Verdict as Verdict

@@ -1,15 +1,14 @@
 """Fitting a method's experts, and the limits on their answers, to training clips."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from swashplate.diagnosis.examples import Examples
 from swashplate.diagnosis.familiarity import Familiarity, fit_familiarity
-from swashplate.diagnosis.judge import Assessment, Bench, Judge, Opinions, fit_judge, seat_bench
+from swashplate.diagnosis.judge import Answers, Assessment, Bench, Opinions, fit_judge, seat_bench
 from swashplate.diagnosis.methods import method_named
 from swashplate.diagnosis.methods.method import Expert, Lesson
 from swashplate.diagnosis.recipe import Features, Recipe
@@ -41,22 +40,11 @@ class Classifier:
 
 
 class Training(NamedTuple):
-    """`held_out` holds opinions on each training clip from experts that had not seen its fold."""
+    """`held_out` assesses the tested clips, each by experts that were fitted to the other folds."""
 
     classifier: Classifier
     split: Split
-    held_out: Opinions
-    fit_bench: Callable[[NDArray[np.bool_]], Bench]
-
-    def assess_folds(self) -> list[Assessment]:
-        """Each fold's held-out opinions, under weights and limits that the other folds set."""
-        folds = self.split.folds
-
-        def assess(test: Codes) -> Assessment:
-            bench = self.fit_bench((folds >= 0) & (folds != folds[test[0]]))
-            return bench.judge.assess(self.held_out.rows(test))
-
-        return list(map_work(assess, [test for _, test in self.split.required_sides()]))
+    held_out: Assessment
 
 
 def fit_classifier(recipe: Recipe, examples: Examples, seed: int) -> Training:
@@ -84,19 +72,22 @@ def fit_classifier(recipe: Recipe, examples: Examples, seed: int) -> Training:
 
     watched = map_work(lambda view: fit_familiarity(examples.features[view], codes, split.units), watching)
     familiarity, remoteness = (dict(zip(watching, part, strict=True)) for part in zip(*watched, strict=True))
-    held_out = Opinions(scores, remoteness)
-    line_views = [view.name for view in recipe.views.voting if view.order_edges]
-    lineless = _lineless_faults(examples) if line_views else []
+    tested = split.folds >= 0
+    held_out = Opinions(scores, remoteness).rows(tested)
+    facts = codes[tested], examples.owners[tested]
+    judge = fit_judge(held_out, *facts)
+    bench = Bench(judge)
+    if line_views := [view.name for view in recipe.views.voting if view.order_edges]:
+        without_lines = fit_judge(held_out.without(line_views), *facts)
+        bench = seat_bench(judge, without_lines, lineless=_lineless_faults(examples))
+    return Training(Classifier(experts, familiarity, bench), split, bench.judge.assess(held_out))
 
-    def fit_bench(chosen: NDArray[np.bool_]) -> Bench:
-        def judge(opinions: Opinions) -> Judge:
-            return fit_judge(opinions.rows(chosen), codes[chosen], len(np.unique(examples.owners[chosen])))
 
-        if not line_views:
-            return Bench(judge(held_out))
-        return seat_bench(judge(held_out), judge(held_out.without(line_views)), lineless=lineless)
-
-    return Training(Classifier(experts, familiarity, fit_bench(split.folds >= 0)), split, held_out, fit_bench)
+def assess_unseen(recipe: Recipe, seed: int, examples: Examples, sides: tuple[Codes, Codes]) -> Answers:
+    """Train from scratch on one side, weights and limits included, and judge the other."""
+    train, test = sides
+    classifier = fit_classifier(recipe, examples.rows(train), seed).classifier
+    return classifier.bench.judge.assess(classifier.opinions(examples.rows(test).features)).answers()
 
 
 def _learn(task: tuple[str, Lesson, Floats]) -> Any:

@@ -1,7 +1,8 @@
 """One recording and one model into a verdict."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,17 +10,19 @@ from numpy.typing import NDArray
 from swashplate import io, pump
 from swashplate.diagnosis import evidence, reasons
 from swashplate.diagnosis.judge import Assessment, Judge
-from swashplate.diagnosis.verdict import Timeline, Verdict, fitting_grades
+from swashplate.diagnosis.verdict import Status, Timeline, Verdict, fitting_grades
 from swashplate.diagnosis.views.orders import ENVELOPE_ORDERS
 from swashplate.diagnosis.views.view import Floats
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
+from swashplate.intake.scanning import Scan
 from swashplate.io.entry import Source
 
 if TYPE_CHECKING:
     from swashplate.diagnosis.model import Model
 
 _ENVELOPE = ENVELOPE_ORDERS.name
+_CHANGED_SHARE = 0.05  # of the clips: more than stray errors would be
 
 
 def diagnose(model: "Model", source: Source, elements: int | None, **reading: Unpack[ReadOptions]) -> Verdict:
@@ -36,39 +39,19 @@ def diagnose(model: "Model", source: Source, elements: int | None, **reading: Un
         )
 
     means = {key: values.mean(0) for key, values in scan.measures.items()}
-    assessment = Assessment(*(means[part][None] for part in Assessment._fields))
-    status: Any = str(assessment.statuses()[0])
     probabilities = dict(zip(model.states, means["probabilities"].tolist(), strict=True))
-    ranked = sorted(probabilities.items(), key=lambda item: -item[1])
-    state = ranked[0][0]
-    rival = model.healthy if model.healthy and model.healthy != state else ranked[1][0]
-    best, lacks_speed = model.states.index(state), model.recipe.uses_speed and not scan.rpm
-    judge = model.classifier.bench.judge_for(lacks_speed)
-    views = _view_shares(
-        model, judge, means["logits"][:, best] - means["logits"][:, model.states.index(rival)]
-    )
-
     spectrum, rpm, lines = None, scan.rpm, []
     if not model.layout.is_process:
         spectrum = evidence.mean_spectrum(scan.measures, len(scan.start_s), scan.rpm)
         rpm = evidence.true_rpm(spectrum, elements)
-        lines = _risen_lines(model, spectrum, rpm, elements, means.get(_ENVELOPE))
-
-    if status == "diagnosed":
-        reason = reasons.diagnosed(state, rival, views, lines if state != model.healthy else ())
-    elif status == "unsure":
-        lineless = best in model.classifier.bench.lineless
-        reason = reasons.unsure(
-            ranked, float(judge.thresholds[best]), lacks_speed=lacks_speed, lineless=lineless
-        )
-    else:
-        farthest = np.argsort(-means["remoteness"][:, best], kind="stable")[:2]
-        reason = reasons.unfamiliar([model.view_title(judge.watchers[view]) for view in farthest])
+        lines = _risen_lines(model, scan, spectrum, rpm, elements, means.get(_ENVELOPE))
+    status, reason, views = _conclude(model, scan, means, lines)
+    best = int(means["probabilities"].argmax())
     return Verdict(
         scan.name,
         status,
         reason,
-        state=state if status == "diagnosed" else None,
+        state=model.states[best] if status == "diagnosed" else None,
         probabilities=probabilities,
         novelty=float(means["novelty"][best]),
         grades=fitting_grades(probabilities, model.grades) if status != "unfamiliar" else (),
@@ -81,6 +64,37 @@ def diagnose(model: "Model", source: Source, elements: int | None, **reading: Un
         timeline=Timeline(scan.start_s, scan.measures["probabilities"]),
         spectrum=spectrum,
     )
+
+
+def _conclude(
+    model: "Model", scan: Scan, means: Mapping[str, Floats], lines: Sequence[evidence.RisenLine]
+) -> tuple[Status, str, dict[str, float]]:
+    """The status, its reason, and each view's share in it."""
+    states, bench = model.states, model.classifier.bench
+    best, second = np.argsort(-means["probabilities"], kind="stable")[:2].tolist()
+    rival = states.index(model.healthy) if model.healthy and model.healthy != states[best] else second
+    lacks_speed = model.recipe.uses_speed and not scan.rpm
+    judge = bench.judge_for(lacks_speed)
+    views = _view_shares(model, judge, means["logits"][:, best] - means["logits"][:, rival])
+
+    status = Assessment(*(means[part][None] for part in Assessment._fields)).statuses()[0]
+    if status == "unfamiliar":
+        farthest = np.argsort(-means["remoteness"][:, best], kind="stable")[:2]
+        titles = [model.view_title(judge.watchers[view]) for view in farthest]
+        return "unfamiliar", reasons.unfamiliar(titles), views
+    clips = Assessment(*(scan.measures[part] for part in Assessment._fields))
+    named = clips.probabilities.argmax(1)
+    others = np.flatnonzero((clips.statuses() == "diagnosed") & (named != best))
+    if len(others) >= max(2, _CHANGED_SHARE * len(named)):
+        other, start_s = states[named[others[0]]], scan.start_s[others[0]]
+        return "unsure", reasons.changing(states[best], other, start_s, len(others) / len(named)), views
+    if status == "unsure":
+        ranked = [(states[code], means["probabilities"][code]) for code in (best, second)]
+        lineless = best in bench.lineless
+        reason = reasons.unsure(ranked, judge.thresholds[best], lacks_speed=lacks_speed, lineless=lineless)
+        return "unsure", reason, views
+    shown = () if states[best] == model.healthy else lines
+    return "diagnosed", reasons.diagnosed(states[best], states[rival], views, shown), views
 
 
 def _assess(model: "Model", samples: NDArray[np.float32], rpm: float | None) -> dict[str, Floats]:
@@ -105,12 +119,16 @@ def _view_shares(model: "Model", judge: Judge, pushes: Floats) -> dict[str, floa
 
 def _risen_lines(
     model: "Model",
+    scan: Scan,
     spectrum: evidence.Spectrum,
     rpm: float | None,
     elements: int | None,
     envelope: Floats | None,
 ) -> list[evidence.RisenLine]:
-    lines = evidence.risen_pump_lines(spectrum, rpm, model.references, elements, model.layout) if rpm else []
+    lines = []
+    if rpm:
+        humming = [problem.channel for problem in scan.problems if problem.kind == "hum"]
+        lines = evidence.risen_pump_lines(spectrum, rpm, model.references, elements, model.layout, humming)
     if envelope is not None and model.healthy:
         shaft_hz = model.recipe.shaft_hz(spectrum.rpm)
         rises = envelope - model.healthy_envelope

@@ -9,22 +9,20 @@ from numpy.typing import NDArray
 
 from swashplate import intake
 from swashplate.diagnosis import gathering
-from swashplate.diagnosis.classifier import fit_classifier
-from swashplate.diagnosis.evaluation import Evaluation, collect_evaluation
+from swashplate.diagnosis.classifier import assess_unseen
+from swashplate.diagnosis.evaluation import Evaluation, answer_folds, collect_evaluation
 from swashplate.diagnosis.examples import Examples
+from swashplate.diagnosis.judge import Answers
 from swashplate.diagnosis.methods import METHODS
-from swashplate.diagnosis.recipe import Recipe, clip_lengths
+from swashplate.diagnosis.recipe import clip_lengths
 from swashplate.diagnosis.views.view import Floats
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
 from swashplate.io.entry import Data
 from swashplate.learn.state_space import Codes
-from swashplate.parallel import map_work, one_blas_thread
 
 _FOLDS = 5
 _WINDOW = 2048
-
-Answers = tuple[Floats, NDArray[np.bool_]]
 
 
 def evaluate(
@@ -49,29 +47,21 @@ def evaluate(
     lengths = gathering.seconds_by_state(survey)
     if isinstance(method, str):
         recipe = gathering.plan_recipe(survey, method, settings, lengths)
-        scanner, answer = gathering.feature_scanner(recipe, reading), partial(_method_answers, recipe, seed)
+        scanner, answer = gathering.feature_scanner(recipe, reading), partial(assess_unseen, recipe, seed)
     else:
         scanner, answer = _window_scanner(survey, settings, reading), partial(_pipeline_answers, method)
     examples, grades, left_out = gathering.gather(
         survey.kept, scanner, group_by=group_by, healthy=healthy, grades=grades
     )
     split = examples.split(_FOLDS)
-    with one_blas_thread():
-        by_fold = list(map_work(partial(answer, examples), split.required_sides(), title="Testing folds"))
+    answers = answer_folds(partial(answer, examples), split)
     name = method if isinstance(method, str) else type(method).__name__
-    return collect_evaluation(name, examples, split, by_fold, grades=grades, notes=[*notes, *left_out])
+    return collect_evaluation(name, examples, split, answers, grades=grades, notes=[*notes, *left_out])
 
 
 def compare(data: Data, **options: Any) -> list[Evaluation]:
     """Evaluate every method on the same splits. The options are those of `evaluate`."""
     return [evaluate(data, method=method, **options) for method in METHODS]
-
-
-def _method_answers(recipe: Recipe, seed: int, examples: Examples, sides: tuple[Codes, Codes]) -> Answers:
-    train, test = sides
-    classifier = fit_classifier(recipe, examples.rows(train), seed).classifier
-    assessment = classifier.bench.judge.assess(classifier.opinions(examples.rows(test).features))
-    return assessment.probabilities, assessment.statuses() == "diagnosed"
 
 
 def _window_scanner(
@@ -103,4 +93,4 @@ def _pipeline_answers(pipeline: Any, examples: Examples, sides: tuple[Codes, Cod
         probabilities = fitted.predict_proba(windows[test]) @ (fitted.classes_[:, None] == states)
     else:
         probabilities = (fitted.predict(windows[test])[:, None] == states).astype(float)
-    return probabilities, np.ones(len(test), bool)
+    return Answers(probabilities, np.ones(len(test), bool))

@@ -1,6 +1,6 @@
 """Scores of held-out clips."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import sqrt
 from typing import Any, NamedTuple
@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate.diagnosis.examples import Examples
+from swashplate.diagnosis.judge import Answers
 from swashplate.diagnosis.splits import Split
 from swashplate.learn.state_space import Codes, Floats
+from swashplate.parallel import map_work, one_blas_thread
 
 _Z = 1.96
 
@@ -149,19 +151,26 @@ class Evaluation:
         }
 
 
+def answer_folds(answer: Callable[[tuple[Codes, Codes]], Answers], split: Split) -> Answers:
+    """Call `answer` with each fold's training and test clips, and put the results in the clips' order."""
+    sides = split.required_sides()
+    with one_blas_thread():
+        by_fold = list(map_work(answer, sides, title="Testing folds"))
+    order = np.argsort(np.concatenate([test for _, test in sides]))
+    return Answers(*(np.concatenate(part)[order] for part in zip(*by_fold, strict=True)))
+
+
 def collect_evaluation(
     method: str,
     examples: Examples,
     split: Split,
-    by_fold: Sequence[tuple[Floats, NDArray[np.bool_]]],
+    answers: Answers,
     *,
     grades: Sequence[str],
     notes: Sequence[str],
 ) -> Evaluation:
-    """`by_fold` holds the probabilities of each fold's test clips, and which were answered."""
-    tested = np.concatenate([test for _, test in split.sides()])
-    order, rows = np.argsort(tested), np.sort(tested)
-    probabilities, answered = (np.concatenate(part)[order] for part in zip(*by_fold, strict=True))
+    """`answers` has a row for each clip that `split` tests."""
+    rows = split.folds >= 0
     return Evaluation(
         method,
         examples.states,
@@ -173,8 +182,8 @@ def collect_evaluation(
         split.folds[rows],
         split.units[rows],
         examples.codes[rows],
-        probabilities,
-        answered,
+        answers.probabilities,
+        answers.is_answered,
         notes,
     )
 

@@ -78,9 +78,17 @@ def references_for(references: Sequence[Spectrum], rpm: float | None) -> list[Sp
 
 
 def risen_pump_lines(
-    spectrum: Spectrum, rpm: float, references: Sequence[Spectrum], elements: int | None, layout: Layout
+    spectrum: Spectrum,
+    rpm: float,
+    references: Sequence[Spectrum],
+    elements: int | None,
+    layout: Layout,
+    humming: Sequence[int | None],
 ) -> list[RisenLine]:
-    """Lines that stand out, and are clearly higher than in every healthy reference at that speed."""
+    """Lines that stand out, and are clearly higher than in every healthy reference at that speed.
+
+    On the `humming` channels, a line that mains hum would cover is left out.
+    """
     top_hz = spectrum.frequencies_hz[:_FINE_BINS][-1]
     lines, healthy = pump.pump_lines(rpm, elements=elements, up_to_hz=top_hz), references_for(references, rpm)
     if not (lines and healthy):
@@ -89,6 +97,9 @@ def risen_pump_lines(
     peaks, floors = _line_powers(spectrum, rpm, orders)
     usual = np.max([_reference_peaks(one, one.rpm or rpm, elements, orders) for one in healthy], axis=0)
     rises_db = np.where(peaks > _ABOVE_FLOOR * floors, 10 * np.log10(peaks / usual), 0)
+    for channel in humming:
+        off_mains_hz = pump.off_mains_hz(np.array([line.frequency_hz for line in lines]))
+        rises_db[channel, off_mains_hz < 3 * spectrum.frequencies_hz[1]] = 0
     return [
         RisenLine(
             lines[line].name, lines[line].frequency_hz, rise_db, channel_title(layout.channels, channel)

@@ -28,6 +28,11 @@ class Opinions(NamedTuple):
         return Opinions(*({view: part[view] for view in part if view not in views} for part in self))
 
 
+class Answers(NamedTuple):
+    probabilities: Floats
+    is_answered: NDArray[np.bool_]
+
+
 class Assessment(NamedTuple):
     """All shaped (clips, states).
 
@@ -38,6 +43,9 @@ class Assessment(NamedTuple):
     probabilities: Floats
     novelty: Floats
     margin: Floats
+
+    def answers(self) -> Answers:
+        return Answers(self.probabilities, self.statuses() == "diagnosed")
 
     def statuses(self) -> NDArray[np.str_]:
         best = np.arange(len(self.margin)), self.probabilities.argmax(1)
@@ -79,12 +87,12 @@ class Judge:
         return np.concatenate([opinions.scores[view] for view in dict.fromkeys(self.voters)], axis=1)
 
 
-def fit_judge(held_out: Opinions, codes: Codes, recordings: int) -> Judge:
+def fit_judge(held_out: Opinions, codes: Codes, recordings: Codes) -> Judge:
     voters = [view for view, scores in held_out.scores.items() for _ in range(scores.shape[1])]
     scores = np.concatenate(list(held_out.scores.values()), axis=1)
-    calibration = calibrate(scores, codes, independent=recordings)
+    calibration = calibrate(scores, codes, recordings=len(np.unique(recordings)))
     probabilities = calibration.probabilities(scores)
-    thresholds = answer_thresholds(probabilities, codes)
+    thresholds = answer_thresholds(probabilities, codes, recordings)
     accuracy = float(np.count_nonzero(probabilities.argmax(1) == codes) / max(1, len(codes)))
     own = np.mean(list(held_out.remoteness.values()), axis=0)[np.arange(len(codes)), codes]
     farthest = _EDGE_MARGIN * float(np.quantile(own, _EDGE_QUANTILE)) if len(own) else 1.0

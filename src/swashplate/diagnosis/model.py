@@ -26,7 +26,7 @@ from swashplate.storage import PathLike
 class Model:
     """Made by `train`, `load` or `retrain`, and never changed, so threads may share it.
 
-    `held_out` scores the training clips, each by experts and limits fitted to the other folds.
+    `held_out` scores the training clips, each by what the other folds taught.
     """
 
     recipe: Recipe

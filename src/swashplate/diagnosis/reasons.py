@@ -31,6 +31,13 @@ def unsure(
     return f"{cause} {remedy} labelled recordings of this machine and condition to training."
 
 
+def changing(state: str, other: str, start_s: float, share: float) -> str:
+    return (
+        f"Mostly {state}, but {share:.0%} of the recording is clearly something else, first {other} at "
+        f"{start_s:.0f} s. See when with --report, and diagnose those stretches on their own."
+    )
+
+
 def unfamiliar(farthest_views: Sequence[str]) -> str:
     return (
         f"Unlike anything in training, most of all in {_listed(farthest_views)}. It may be a new fault, "

@@ -114,4 +114,4 @@ def clip_lengths(
     samples = max(needed, round(shortest_s * rate))
     if window:
         return samples // needed * needed, needed
-    return samples, round(_SHORTER_CLIP * samples)
+    return samples, max(needed, round(_SHORTER_CLIP * samples))

@@ -9,8 +9,8 @@ import numpy as np
 
 from swashplate import io, pump
 from swashplate.diagnosis import evidence, gathering
-from swashplate.diagnosis.classifier import fit_classifier
-from swashplate.diagnosis.evaluation import collect_evaluation
+from swashplate.diagnosis.classifier import assess_unseen, fit_classifier
+from swashplate.diagnosis.evaluation import answer_folds, collect_evaluation
 from swashplate.diagnosis.examples import Examples
 from swashplate.diagnosis.model import Model
 from swashplate.diagnosis.recipe import Recipe
@@ -22,6 +22,7 @@ from swashplate.learn.state_space import evenly_spaced
 from swashplate.parallel import map_work, one_blas_thread
 
 _MOST_REFERENCES = 12
+_FEW_CLIPS = 2000  # on so few, weights chosen among many views would flatter the score that chose them
 
 
 def train(
@@ -99,7 +100,9 @@ def _fit(
 ) -> Model:
     with one_blas_thread():
         training = fit_classifier(recipe, examples, seed)
-        by_fold = [(one.probabilities, one.statuses() == "diagnosed") for one in training.assess_folds()]
+    answers = training.held_out.answers()
+    if not len(answers.probabilities) or (len(recipe.views.voting) > 1 and len(examples.codes) <= _FEW_CLIPS):
+        answers = answer_folds(partial(assess_unseen, recipe, seed, examples), training.split)
     thresholds = training.classifier.bench.judge.thresholds
     if silent := [
         state for state, threshold in zip(examples.states, thresholds, strict=True) if threshold > 1
@@ -110,7 +113,7 @@ def _fit(
             "the verdict will be `unsure`. Add recordings of more groups.",
         ]
     held_out = collect_evaluation(
-        recipe.method, examples, training.split, by_fold, grades=grades, notes=notes
+        recipe.method, examples, training.split, answers, grades=grades, notes=notes
     )
     return Model(recipe, examples, training.classifier, held_out, references, elements, seed)
 

@@ -5,6 +5,7 @@ from .catalogue import as_entry as as_entry
 from .catalogue import list_entries as list_entries
 from .catalogue import natural_order as natural_order
 from .formats import looks_like_recording as looks_like_recording
+from .label_table import has_table_name as has_table_name
 from .label_values import HEALTHY_NAMES as HEALTHY_NAMES
 from .label_values import name_key as name_key
 from .label_values import typed_number as typed_number

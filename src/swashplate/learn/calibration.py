@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swashplate.learn.state_space import Codes, Floats, evenly_spaced
 
 _SHARPNESS = np.geomspace(0.05, 50, 25, dtype=np.float32)
-_MOST_ROWS = 2000
+_MOST_ROWS = 3000
 _PERFECT_BRIER = 0.02  # differences below this are luck
 _WEIGHT_POWER = 3
 _MOST_WRONG = 0.03  # of held-out answers
 _LEAST_CONFIDENCE, _AMPLE_CONFIDENCE = 0.6, 0.8
+_CLEAR_SEPARATION = 0.95
+_LUCK = 1e-5  # far below the usual, since the weights were chosen on the same rows
 NEVER = 2.0
 
 
@@ -28,59 +31,65 @@ class Calibration:
 
     def probabilities(self, scores: Floats) -> Floats:
         """From (rows, classifiers, classes) to (rows, classes)."""
-        shares = np.exp(_log_softmax(self.factors @ scores.astype(float)))
-        return (1 - self.doubt) * shares + self.doubt / scores.shape[-1]
+        logits = self.factors @ scores.astype(float)
+        odds = np.exp(logits - logits.max(1, keepdims=True))
+        return (1 - self.doubt) * odds / odds.sum(1, keepdims=True) + self.doubt / logits.shape[1]
 
 
-def calibrate(scores: Floats, codes: Codes, *, independent: int) -> Calibration:
+def calibrate(scores: Floats, codes: Codes, *, recordings: int) -> Calibration:
     """Weight classifiers by their held-out Brier score, classes counting equally.
 
-    Even a perfect score on few `independent` recordings leaves doubt, as in the rule of succession.
+    Even a perfect score on few recordings leaves doubt, as in the rule of succession.
     """
-    if not len(codes):
-        equal = np.full(scores.shape[1], 1 / scores.shape[1])
-        return Calibration(equal, equal, 0.5)
+    doubt = 0.5 / (recordings + 2)
     rows = np.argsort(codes, kind="stable")[evenly_spaced(len(codes), _MOST_ROWS)]
-    scores, codes, classes = scores[rows], codes[rows], scores.shape[-1]
-    doubt, truth = 0.5 / (independent + 2), np.eye(classes, dtype=np.float32)[codes]
-    weights = 1 / np.bincount(codes)[codes]
-    weights = (weights / weights.sum()).astype(np.float32)
-    targets = ((1 - doubt) * truth + doubt / classes) * weights[:, None]
-    each = scores.swapaxes(0, 1)
-    sharpness = np.array([_sharpness(one, targets) for one in each])
-    briers = np.square(np.exp(_log_softmax(each * sharpness[:, None, None])) - truth).sum(-1) @ weights
+    scores, codes = scores[rows], codes[rows]
+    sharpness, briers = np.transpose([_best_sharpness(one, codes, doubt) for one in scores.swapaxes(0, 1)])
     shares = (briers + _PERFECT_BRIER) ** -_WEIGHT_POWER
     shares /= shares.sum()
     factors = shares * sharpness
-    return Calibration(factors * _sharpness(factors @ scores, targets), shares, doubt)
+    return Calibration(factors * _best_sharpness(factors @ scores, codes, doubt)[0], shares, doubt)
 
 
-def answer_thresholds(probabilities: Floats, codes: Codes) -> Floats:
+def answer_thresholds(probabilities: Floats, codes: Codes, recordings: Codes) -> Floats:
     """For each class, the least confidence at which its held-out answers were rarely wrong, or `NEVER`.
 
-    An answer must also be about as confident as the right held-out answers were.
+    The class must stand clearly apart from the rest, or be right on too many recordings for luck.
+    A new answer must also be about as confident as the right held-out answers were.
     """
-    thresholds = np.full(probabilities.shape[1], NEVER)
-    for code in range(len(thresholds)):
+    classes = probabilities.shape[1]
+    thresholds = np.full(classes, NEVER)
+    for code in range(classes):
         named = probabilities.argmax(1) == code
-        confidence, wrong = probabilities[named, code], codes[named] != code
-        if wrong.all():
+        confidence, right = probabilities[named, code], codes[named] == code
+        if not right.any():
             continue
-        least = np.clip(np.quantile(confidence[~wrong], 0.05), _LEAST_CONFIDENCE, _AMPLE_CONFIDENCE)
-        candidates = np.arange(least, 1, 0.01)
-        answered = confidence >= candidates[:, None]
-        safe = answered.any(1) & ((answered & wrong).sum(1) <= _MOST_WRONG * answered.sum(1))
-        thresholds[code] = candidates[safe].min(initial=NEVER)
+        is_clear = _separation(probabilities[:, code], codes == code) >= _CLEAR_SEPARATION
+        least = np.clip(np.quantile(confidence[right], 0.05), _LEAST_CONFIDENCE, _AMPLE_CONFIDENCE)
+        for candidate in np.arange(least, 1, 0.01):
+            answered = confidence >= candidate
+            hits = recordings[named][answered & right]
+            if not len(hits) or not (is_clear or float(classes) ** -len(np.unique(hits)) < _LUCK):
+                break
+            if len(hits) >= (1 - _MOST_WRONG) * answered.sum():
+                thresholds[code] = candidate
+                break
     return thresholds
 
 
-def _sharpness(scores: Floats, targets: Floats) -> float:
-    """The factor with the least cross-entropy."""
-    below_top = np.ascontiguousarray((scores - scores.max(1, keepdims=True)).T)
-    normalisers = np.log(np.exp(_SHARPNESS[:, None, None] * below_top).sum(1)) @ targets.sum(1)
-    return _SHARPNESS[np.argmin(normalisers - _SHARPNESS * (below_top.T * targets).sum())]
+def _separation(values: Floats, is_member: NDArray[np.bool_]) -> float:
+    """How often a member has a higher value than another row: the area under the ROC curve."""
+    others = np.sort(values[~is_member])
+    return float(np.searchsorted(others, values[is_member]).mean()) / max(1, len(others))
 
 
-def _log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
+def _best_sharpness(scores: Floats, codes: Codes, doubt: float) -> tuple[float, float]:
+    """The factor on (rows, classes) scores with the least cross-entropy, and the Brier score with it."""
+    weights = 1 / np.bincount(codes)[codes]
+    weights, truth = weights / (weights.sum() or 1), (codes, np.arange(len(codes)))
+    below_top = np.ascontiguousarray((scores - scores.max(1, keepdims=True)).T, np.float32)
+    odds = np.exp(np.maximum(_SHARPNESS[:, None, None] * below_top, -30))
+    totals, target = odds.sum(1), (1 - doubt) * below_top[truth] + doubt * below_top.mean(0)
+    best = np.argmin(np.log(totals) @ weights - _SHARPNESS * (target @ weights))
+    shares = odds[best] / totals[best]
+    return float(_SHARPNESS[best]), float((np.square(shares).sum(0) - 2 * shares[truth] + 1) @ weights)

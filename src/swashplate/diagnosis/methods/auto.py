@@ -9,11 +9,15 @@ from swashplate.diagnosis.views.spectrum_shape import SPECTRUM_SHAPE
 from swashplate.intake.layout import Layout
 from swashplate.learn.panel import fit_panel
 
+_LEAST_WINDOW = 256  # shorter ones make images too small to have corners
+
 
 def _views(layout: Layout, _: Settings, least_samples: int) -> Views:
     if layout.is_process:
         return Views(PROCESS_VIEWS, PROCESS_VIEWS)
-    papers = gabor_view(least_samples), sliding_view(least_samples)
+    papers = (
+        (gabor_view(least_samples), sliding_view(least_samples)) if least_samples >= _LEAST_WINDOW else ()
+    )
     views = (SPECTRUM_SHAPE, INDICATORS, *papers, ORDERS, ENVELOPE_ORDERS, WHITENED_ORDERS)
     return Views(views, views)
 

@@ -1,0 +1,123 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from made_machines import STATES, entries, recording, write_folder, write_wav
+
+import swashplate as sp
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = write_folder(tmp_path_factory.mktemp("cli") / "data", entries())
+    sp.train(folder).save(folder.parent / "pump.model")
+    return folder
+
+
+@pytest.fixture
+def model(folder):
+    return folder.parent / "pump.model"
+
+
+def test_train_then_diagnose(cli, folder, tmp_path):
+    trained = cli(
+        "train", folder, "-o", tmp_path / "new.model", "--group-by", "pump", "--grades", "healthy, knock"
+    )
+    assert trained.code == 0
+    assert "whole values of 'pump' held out" in trained.out
+    assert "Grades" in trained.out
+    new = write_wav(tmp_path / "new.wav", recording("whine", 80))
+    shown = cli("diagnose", tmp_path / "new.model", new, "--rpm", 1500, "--pistons", 7).out
+    assert "new.wav: whine (9" in shown
+    assert "pumping line at 175.0 Hz" in shown
+
+
+def test_paper_parameters_reach_the_model(cli, folder, tmp_path):
+    options = ("--set", "hidden=16,8", "--set", "width=4", "--set", "overlap=0.5", "--set", "epochs=8")
+    assert cli("train", folder, "-o", tmp_path / "model", "--method", "swsf-dbn", *options).code == 0
+    network = sp.load(tmp_path / "model").classifier.experts["sliding"].network
+    assert [weights.shape for weights in network.weights] == [(511, 16), (16, 8), (8, 3)]
+    assert cli("train", folder, "-o", tmp_path / "model", "--set", "width").code == 2
+
+
+def test_evaluate_prints_one_line(cli, folder):
+    [line] = cli("evaluate", folder, "--json").lines
+    assert line["balanced_accuracy"] == 1
+    assert line["confusion"]["knock"] == {"healthy": 0, "knock": 8, "whine": 0}
+    assert "recordings" in line["split"]
+
+
+def test_one_bad_file_does_not_lose_the_batch(cli, folder, model, tmp_path):
+    (tmp_path / "broken.wav").write_bytes(b"RIFF nonsense")
+    outcome = cli("diagnose", model, folder / "0.wav", tmp_path / "broken.wav", folder / "4.wav", "--json")
+    assert [line["state"] or line["status"] for line in outcome.lines] == ["healthy", "unreadable", "knock"]
+    assert outcome.lines[1]["probabilities"] is None
+    assert outcome.code == 1
+    assert "broken.wav" in outcome.err
+
+
+def test_a_bad_signal_is_no_failure(cli, model, tmp_path):
+    outcome = cli("diagnose", model, write_wav(tmp_path / "flat.wav", sp.Recording(np.zeros(9000), 5000)))
+    assert (outcome.code, "bad_signal" in outcome.out) == (0, True)
+
+
+def test_sub_folders_of_plain_csv_need_only_the_rate(cli, tmp_path):
+    for entry in entries(pumps=2):
+        (tmp_path / "data" / entry.label).mkdir(parents=True, exist_ok=True)
+        np.savetxt(tmp_path / "data" / entry.label / f"{entry.name}.csv", entry.source.samples.T, fmt="%.4f")
+    refused = cli("train", tmp_path / "data", "-o", tmp_path / "model")
+    assert (refused.code, "--sample-rate" in refused.err) == (1, True)
+    [line] = cli("train", tmp_path / "data", "-o", tmp_path / "model", "--sample-rate", 5000, "--json").lines
+    assert line["states"] == list(STATES)
+
+
+def test_an_empty_folder_and_a_missing_file_are_named(cli, tmp_path):
+    assert "no recordings" in cli("train", tmp_path, "-o", tmp_path / "model").err
+    data = write_folder(tmp_path / "data", entries(pumps=2))
+    (data / "3.wav").unlink()
+    outcome = cli("train", data, "-o", tmp_path / "model")
+    assert (outcome.code, "3.wav" in outcome.err, (tmp_path / "model").exists()) == (1, True, False)
+
+
+@pytest.mark.parametrize(("command", "name"), [("train", "3.wav"), ("features", "labels.csv")])
+def test_an_input_is_never_overwritten(cli, folder, command, name):
+    before = (folder / name).read_bytes()
+    assert "would destroy an input" in cli(command, folder, "-o", folder / name).err
+    assert (folder / name).read_bytes() == before
+
+
+def test_names_stay_text_in_the_terminal(cli, tmp_path):
+    names = {"healthy": "[bold]gut[/x]", "knock": "泄漏\x1b[2J", "whine": "Ölmangel"}
+    data = write_folder(
+        tmp_path / "data", [sp.Entry(entry.source, "", names[entry.label]) for entry in entries()]
+    )
+    shown = cli("evaluate", data).out
+    assert "[bold]gut[/x]" in shown
+    assert "泄漏" in shown
+    assert "\x1b" not in shown
+
+
+def test_the_demo_says_that_it_is_simulated(cli):
+    outcome = cli("demo")
+    assert "truly 0.64: 0.64" in outcome.out
+    assert "broken cable: bad_signal" in outcome.out
+    assert "simulated" in outcome.err
+
+
+def loaded_modules(*arguments):
+    script = (
+        "import atexit, json, sys; from swashplate.cli.main import main;"
+        "atexit.register(lambda: print(json.dumps(list(sys.modules)))); main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, *map(str, arguments)], capture_output=True, check=True
+    )
+    return set(json.loads(done.stdout.splitlines()[-1]))
+
+
+def test_slow_libraries_load_only_where_needed(folder, model):
+    assert not loaded_modules("--help") & {"numpy", "numba", "sklearn"}
+    slow = {"sklearn", "pymoo", "polars", "plotly", "scipy.signal", "scipy.stats"}
+    assert not loaded_modules("diagnose", model, folder / "0.wav") & slow

@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from made_machines import QUICK, RATE, STATES, entries, recording, samples
+
+import swashplate as sp
+
+
+@pytest.mark.parametrize("method", QUICK)
+def test_one_seed_gives_one_file_on_any_number_of_threads(method, tmp_path):
+    before = np.random.get_state()[1].copy()  # noqa: NPY002
+    for jobs in (1, 3):
+        with sp.workers(jobs=jobs):
+            sp.train(entries(pumps=3), method=method, seed=5, settings=QUICK[method]).save(
+                tmp_path / str(jobs)
+            )
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes()
+    assert (np.random.get_state()[1] == before).all()  # noqa: NPY002
+
+
+@pytest.mark.parametrize("method", QUICK)
+def test_lengths_and_rates_may_differ(method):
+    mixed = [*entries(pumps=2, seconds=1.3), *entries(pumps=2, seconds=3, rate=2 * RATE)]
+    model = sp.train(mixed, method=method, settings=QUICK[method])
+    assert (model.layout.sample_rate_hz, model.layout.band_hz) == (RATE, 0.4 * RATE)
+    assert len(model.examples.origins) == 12
+    assert model.held_out.balanced_accuracy > 0.9
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1e6])
+def test_the_unit_of_the_samples_does_not_matter(model, scale):
+    def scaled(made):
+        return replace(made, samples=made.samples * np.float32(scale))
+
+    other = sp.train([replace(entry, source=scaled(entry.source)) for entry in entries()], group_by="pump")
+    expected = model.diagnose(recording("knock", 60)).probabilities
+    assert other.diagnose(scaled(recording("knock", 60))).probabilities == pytest.approx(expected, abs=0.01)
+
+
+def test_short_bursts_train_and_diagnose():
+    model = sp.train(entries(pumps=8, seconds=0.1))
+    assert model.diagnose(recording("whine", 61, seconds=0.1)).state == "whine"
+
+
+def test_recordings_left_out_are_named_with_the_reason():
+    dead = sp.Entry(sp.Recording(np.zeros(RATE), RATE), "dead.wav", "knock")
+    stub = sp.Entry(recording("knock", 9, seconds=0.05), "stub.wav", "knock")
+    blank = sp.Entry(recording("knock", 10), "blank.wav")
+    notes = "\n".join(sp.train([*entries(), dead, stub, blank]).notes)
+    for name, reason in (("dead.wav", "flat"), ("stub.wav", "samples"), ("blank.wav", "no state")):
+        assert reason in next(line for line in notes.splitlines() if f"Left out {name}" in line)
+
+
+def test_a_state_with_one_clip_is_ranked_but_never_named():
+    lone = sp.Entry(recording("rattle", 1, seconds=0.05), "lone", "rattle")
+    model = sp.train([*entries(seconds=0.05, pumps=8), lone])
+    assert "nothing held out for rattle" in model.held_out.split
+    assert "ever name rattle" in model.notes[-1]
+    assert model.diagnose(lone).state is None
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (lambda: entries(["knock"]), {}, "two or more states.*baseline"),
+        (lambda: [recording("knock", 0)], {}, "No recording has a state"),
+        (lambda: entries(seconds=0.02), {}, "too short: 100 samples"),
+        (lambda: entries(seconds=0.5), {"method": "mhd-gabor-svm"}, "--set window=2500"),
+        (entries, {"method": "magic"}, "no method 'magic'"),
+        (entries, {"group_by": "site"}, "--group-by site"),
+        (entries, {"healthy": "fine"}, "--healthy names 'fine'"),
+        (entries, {"grades": ["healthy", "bent"]}, "--grades names 'bent'"),
+        (entries, {"settings": {"depth": 2}}, "It takes none"),
+        (entries, {"method": "swsf-dbn", "settings": {"depth": 2}}, "Its settings are window"),
+        (entries, {"method": "swsf-dbn", "settings": {"window": 2.5}}, "window is 2.5"),
+        (entries, {"method": "swsf-dbn", "settings": {"width": 0}}, "width is 0"),
+        (lambda: [*entries(), replace(entries()[0], label="knock")], {}, "same recording"),
+        (lambda: entries(pumps=1, seconds=0.05), {}, "second recording"),
+    ],
+)
+def test_bad_input_names_cause_and_remedy(data, options, message):
+    with pytest.raises(sp.SwashplateError, match=message):
+        sp.train(data(), **options)
+
+
+def test_states_come_healthy_first_then_in_order_of_grade():
+    names = dict(zip(STATES, ("Normal", "0.3", "0.12"), strict=True))
+    model = sp.train(
+        [replace(entry, label=names[entry.label]) for entry in entries()], grades=["0.120", "0.30"]
+    )
+    assert (model.states, model.healthy, model.grades) == (
+        ["Normal", "0.12", "0.3"],
+        "Normal",
+        ["0.12", "0.3"],
+    )
+
+
+def test_retraining_learns_a_new_state_without_the_old_files(any_model, tmp_path):
+    any_model.save(tmp_path / "old")
+    new = sp.load(tmp_path / "old").retrain(entries(["rattle"]))
+    assert new.states == ["healthy", "knock", "rattle", "whine"]
+    for state in new.states:
+        probabilities = new.diagnose(recording(state, 62)).probabilities
+        assert max(probabilities, key=probabilities.get) == state
+
+
+def test_retraining_on_a_known_recording_replaces_its_label(model):
+    new = model.retrain(replace(entries()[4], label="Whine"))
+    assert [origin.state for origin in new.examples.origins].count("whine") == 5
+    assert len(new.examples.origins) == len(model.examples.origins)
+    with pytest.raises(sp.SwashplateError, match="no speed"):
+        model.retrain(sp.Entry(sp.Recording(samples("knock", 63), RATE), "new", "knock"))
+
+
+def test_long_recordings_are_thinned_to_the_limit(monkeypatch):
+    monkeypatch.setattr("swashplate.diagnosis.gathering._MOST_CLIPS", 30)
+    examples = sp.train(entries(pumps=2, seconds=10)).examples
+    assert np.bincount(examples.owners).tolist() == [5] * 6
+    assert examples.start_s[:5].tolist() == [0, 2, 4, 7, 9]

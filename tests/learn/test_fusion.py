@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from swashplate.learn.calibration import NEVER, answer_thresholds, calibrate
+from swashplate.learn.panel import fit_panel
+
+
+def drifting(rng, rows, features):
+    """The first feature carries the class under a large drift, which the second shows alone."""
+    codes, X = np.arange(rows) % 3, rng.normal(0, 0.1, (rows, features))
+    X[:, :2] += rng.normal(0, 3, (rows, 1))
+    X[:, 0] += codes
+    return X.astype(np.float32), codes
+
+
+@pytest.mark.parametrize("features", [5, 40])
+def test_the_least_shrunk_discriminant_cancels_a_shared_drift(features):
+    rng = np.random.default_rng(0)
+    panel, (X, codes) = fit_panel(*drifting(rng, 300, features)), drifting(rng, 300, features)
+    assert (panel.scores(X)[:, 0].argmax(1) == codes).mean() > 0.95
+
+
+def test_wide_and_tall_tables_are_solved_alike():
+    X, codes = drifting(np.random.default_rng(1), 30, 20)
+    padded = np.hstack([X, np.ones((30, 20), np.float32)])
+    np.testing.assert_allclose(
+        fit_panel(padded, codes).scores(padded)[:, :3], fit_panel(X, codes).scores(X)[:, :3], atol=0.02
+    )
+
+
+def test_the_nearest_neighbour_copes_with_several_modes():
+    rng = np.random.default_rng(2)
+    places = np.arange(400) % 4
+    X = (places[:, None] + rng.normal(0, 0.05, (400, 2))).astype(np.float32)
+    panel = fit_panel(X[:200], places[:200] % 2)
+    assert (panel.scores(X[200:])[:, -1].argmax(1) == places[200:] % 2).all()
+
+
+def test_overconfident_scores_are_calibrated_and_noise_gets_little_weight():
+    rng = np.random.default_rng(3)
+    codes = np.arange(3000) % 3
+    scores = np.stack(
+        [10 * (2.5 * np.eye(3)[codes] + rng.normal(size=(3000, 3))), rng.normal(size=(3000, 3))], 1
+    )
+    calibration = calibrate(scores, codes, recordings=3000)
+    probabilities = calibration.probabilities(scores)
+    assert calibration.shares[0] > 0.95
+    assert probabilities.max(1).mean() == pytest.approx((probabilities.argmax(1) == codes).mean(), abs=0.03)
+
+
+def test_a_state_is_answered_only_where_held_out_answers_were_right():
+    confidence = np.repeat([0.7, 0.95, 0.99], 50)
+    probabilities = np.column_stack([confidence, 1 - confidence])
+    probabilities[100:] = probabilities[100:, ::-1]
+    codes = np.r_[np.arange(50) % 2, np.zeros(50, int), np.arange(50) % 2]
+    first, second = answer_thresholds(probabilities, codes, np.arange(150))
+    assert 0.7 < first <= 0.72
+    assert second == NEVER
+
+
+def test_the_best_of_many_useless_classifiers_is_not_trusted():
+    rng, rows = np.random.default_rng(4), np.arange(40)
+    named = 0
+    for _ in range(20):
+        scores = rng.normal(size=(40, 28, 2))
+        probabilities = calibrate(scores, rows % 2, recordings=40).probabilities(scores)
+        named += np.count_nonzero(answer_thresholds(probabilities, rows % 2, rows) < NEVER)
+    assert named <= 4
