@@ -19,11 +19,11 @@ def rows(bench: Bench) -> Iterator[Row]:
             "`--help`", "command", "", command("--help").seconds, "importing Typer and Rich", bare.seconds
         )
 
-    data = bench.recordings(bench.sized(24, 120))
+    data = bench.recordings(bench.sized(24, 72))
     call = fastest(swashplate.evaluate, data.table)
     yield Row("evaluate", "command", data.title, command("evaluate", data.table).seconds, _CALL, call.seconds)
 
-    repeats = bench.sized(1, 5)
+    repeats = bench.sized(1, 3)
 
     def simulate(by_command: bool) -> None:
         with TemporaryDirectory(dir=bench.folder) as empty:

@@ -9,7 +9,7 @@ from benchmarks.timing import command, fastest
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    data, model = bench.recordings(bench.sized(24, 480)), swashplate.load(bench.model_file)
+    data, model = bench.recordings(bench.sized(24, 240)), swashplate.load(bench.model_file)
     examples, output = bench.recordings(bench.sized(24, 120)), bench.folder / "output.parquet"
     works = {
         "features": (data, swashplate.feature_table, lambda table: table.write_csv()),

@@ -11,7 +11,7 @@ _ROCKET = "MiniRocket"
 
 
 def against_minirocket(bench: Bench) -> Iterator[Row]:
-    count = bench.sized(24, 120)
+    count = bench.sized(24, 72)
     data, batch = bench.recordings(count), bench.recordings(count, seed=1)
     our_file, their_file = bench.folder / "trained.model", str(bench.folder / "minirocket.pickle")
 
@@ -37,14 +37,13 @@ def against_minirocket(bench: Bench) -> Iterator[Row]:
 
 
 def feature_tables(bench: Bench) -> Iterator[Row]:
-    data = bench.recordings(bench.sized(6, 12), seconds=bench.sized(0.2, 1))
     output = bench.folder / "features.parquet"
-    ours, cold = (
-        fastest(swashplate.write_features, data.table, output),
-        command("features", data.table, "-o", output),
-    )
-    for peer in ("tsfresh", "TSFEL"):
-        theirs = bench.peers.run(f"{peer.lower()}_table.count_features", data.files)
+    short = bench.recordings(bench.sized(6, 18), seconds=bench.sized(0.1, 0.2))  # tsfresh is slow on more
+    for peer, data in (("tsfresh", short), ("TSFEL", bench.recordings(bench.sized(6, 72)))):
+        ours = fastest(swashplate.write_features, data.table, output)
+        cold = command("features", data.table, "-o", output)
+        # Their own processes fill the cores, and threads beneath those would slow them many times over.
+        theirs = bench.peers.run(f"{peer.lower()}_table.count_features", data.files, one_thread=True)
         note = f"{ours.result.features} features, against {theirs.result}"
         yield Row("feature table", "Python", data.title, ours.seconds, peer, theirs.seconds, note)
         yield Row("feature table", "command", data.title, cold.seconds, peer, theirs.cold_s, note)

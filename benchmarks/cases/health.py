@@ -15,7 +15,7 @@ _PLAIN = "plain NumPy and SciPy"
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    seconds, file = bench.sized(1, 600), bench.folder / "long.wav"
+    seconds, file = bench.sized(1, 120), bench.folder / "long.wav"
     wavfile.write(file, RATE_HZ, np.concatenate(list(long_signal(seconds))))
     ours = fastest(swashplate.inspect, file, rpm=RPM, unit="g")
     cold = command("inspect", file, "--rpm", RPM, "--unit", "g")
@@ -24,7 +24,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     )
     file.unlink()
 
-    data, saved = bench.recordings(bench.sized(48, 480)), bench.folder / "pump.baseline"
+    data, saved = bench.recordings(bench.sized(24, 240)), bench.folder / "pump.baseline"
     healthy = [file for file, label in zip(data.files, data.labels, strict=True) if label == "healthy"]
     ours = fastest(lambda: swashplate.baseline(healthy, rpm=RPM, unit="g").save(saved))
     cold = command("baseline", *healthy, "-o", saved, "--rpm", RPM, "--unit", "g")
