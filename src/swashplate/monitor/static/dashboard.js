@@ -2,6 +2,7 @@
 
 const REFRESH_MS = 5000, HURRIED_MS = 700, PATIENCE_MS = 15000, FIGURE_REFRESH_MS = 30000;
 const all = (selector) => document.querySelectorAll(selector);
+const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
@@ -55,7 +56,7 @@ async function keepFresh() {
   dress();
   while (shown.size) {
     const wait = document.querySelector("[data-hurry]") ? HURRIED_MS : REFRESH_MS;
-    await new Promise((resume) => setTimeout(resume, wait));
+    await pause(wait);
     if (!document.hidden) await refresh();
   }
 }
@@ -104,6 +105,7 @@ async function draw(place, plotly) {
       const reading = points.find((point) => point.id)?.id;
       if (reading) location.assign(`/readings/${Number(reading)}`);
     });
+    await pause(0); // lets this figure show before the next is drawn
   }
 }
 
