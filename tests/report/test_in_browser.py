@@ -117,3 +117,12 @@ def test_odd_names_stay_text(opened, labelled, unseen):
         "<b>a</b>" in title and "(<i>)" in title for title in tab.locator(".ytitle").all_text_contents()
     )
     assert tab.locator("main img, main b, main i, svg a").count() == 0
+
+
+def test_figures_get_their_full_width_on_paper_from_a_narrow_window(opened, browser, model):
+    browser[0].set_viewport_size({"width": 400, "height": 800})
+    tab = opened(report.evaluation_page(model.held_out))
+    widths = "[...document.querySelectorAll('.plot')].map(plot => plot.querySelector('svg').clientWidth)"
+    assert set(tab.evaluate(widths)) == {368}
+    assert set(tab.evaluate(f"dispatchEvent(new Event('beforeprint')), {widths}")) == {459}
+    tab.set_viewport_size({"width": 1000, "height": 800})

@@ -10,7 +10,7 @@ from made_pumps import RATE_HZ, cycle, figures, texts, vibration
 import swashplate
 from swashplate import Entry, Recording, SwashplateError, Verdict, report
 from swashplate.report.page import MOST_ROWS, MOST_SECTIONS
-from swashplate.report.verdict_pages import Ranking
+from swashplate.report.ranking import Ranking
 
 
 def test_verdicts_come_worst_first_after_the_conclusion(model, unseen):
@@ -156,3 +156,12 @@ def test_no_verdicts_is_a_clear_error(model):
 def test_verdicts_are_not_drawn_with_other_recordings(model, unseen):
     with pytest.raises(SwashplateError, match="4 results but 3 recordings"):
         report.verdict_page(model, model.diagnose_all(unseen), unseen[1:])
+
+
+def test_a_reference_at_another_speed_is_not_passed_off_as_this_one(model, unseen):
+    def spectrum_caption(rpm):
+        page = report.verdict_page(model, [model.diagnose(replace(unseen[1], rpm=rpm))])
+        return texts(page, "figcaption")[0]
+
+    assert "shown at 1500 rpm. This recording's speed is unknown" in spectrum_caption(None)
+    assert "no healthy recording to compare with" in spectrum_caption(900)

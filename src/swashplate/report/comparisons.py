@@ -74,7 +74,7 @@ def verdict_figure(model: Model, verdict: Verdict, *, whole: bool = False) -> Fi
         model.reference(verdict.rpm),
         model.layout,
         elements=_elements(verdict),
-        risen=[line for line in verdict.lines if not line.name.startswith("envelope")],
+        risen=spectrum_lines(verdict),
         whole=whole,
     )
 
@@ -138,6 +138,11 @@ def reading_figure(
     measured = Spectrum(*gauge.spectrum(entry, **options), next(stream(entry, options)).rpm)
     healthy = Spectrum(known.frequencies_hz, known.density)
     return comparison_figure(measured, healthy, gauge.layout, elements=gauge.elements, whole=whole)
+
+
+def spectrum_lines(verdict: Verdict) -> list[RisenLine]:
+    """Those that rose in the spectrum itself, rather than in the envelope."""
+    return [line for line in verdict.lines if not line.name.startswith("envelope")]
 
 
 def _elements(verdict: Verdict) -> int | None:

@@ -18,7 +18,8 @@ from swashplate.report.charts import line_figure, share_figure
 from swashplate.report.decomposition import components_figure, images_figure
 from swashplate.report.evaluation_pages import add_mistaken, add_notes, add_scores, conclusion_of, tone_of
 from swashplate.report.page import Page
-from swashplate.report.verdict_pages import Ranking, add_verdicts
+from swashplate.report.ranking import Ranking
+from swashplate.report.verdict_pages import add_verdicts
 from swashplate.report.wording import counted, first_few
 
 _SIMULATED = (

@@ -19,7 +19,7 @@ _FINDINGS = (
     Cell("unreadable", "bad"),
     Cell("bad signal", "bad"),
     Cell("note", "caution"),
-    Cell("sound", "good"),
+    Cell("passed", "good"),
 )
 _UNREADABLE, _BAD, _NOTED, _SOUND = range(4)
 _NO_RATE = "The sample rate is unknown. Give it with --sample-rate."

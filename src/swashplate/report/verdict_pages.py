@@ -3,68 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Unpack
 
+from swashplate.diagnosis.evidence import Spectrum
 from swashplate.diagnosis.model import Model
 from swashplate.diagnosis.verdict import Verdict
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
 from swashplate.io.entry import Data, Entry
 from swashplate.report.charts import share_figure
-from swashplate.report.comparisons import cycle_figure, impacts_figure, verdict_figure
+from swashplate.report.comparisons import cycle_figure, impacts_figure, spectrum_lines, verdict_figure
 from swashplate.report.page import MOST_ROWS, MOST_SECTIONS, Cell, Page
+from swashplate.report.ranking import Ranking
 from swashplate.report.signals import waveform_figure
 from swashplate.report.sketching import sketch
 from swashplate.report.sources import entries_behind
-from swashplate.report.style import Tone
 from swashplate.report.verdicts import answer_of, history_figure, timeline_figure
 from swashplate.report.wording import IMPACTS, counted, first_few, moment, number
 
-_URGENCY = ("diagnosed", "unfamiliar", "unsure", "bad_signal", "unreadable", "stopped")
 _AT_A_GLANCE = 20  # rows; a longer table goes to the end of the page
 _LIKELIEST_STATES = 6
-
-
-class Ranking:
-    """Verdicts in their order and worst first. Only those that may be drawn keep their spectra."""
-
-    def __init__(self, model: Model, verdicts: Iterable[Verdict]) -> None:
-        self.model = model
-        self.verdicts: list[Verdict] = []
-        leaders: dict[str, list[int]] = defaultdict(list)
-        for index, verdict in enumerate(verdicts):
-            self.verdicts.append(verdict)
-            own = leaders[answer_of(verdict)]
-            own[:] = sorted([*own, index], key=self._rank)
-            if len(own) > MOST_SECTIONS:
-                last = own.pop()
-                self.verdicts[last] = replace(self.verdicts[last], timeline=None, spectrum=None)
-        self.worst_first = sorted(range(len(self.verdicts)), key=self._rank)
-        self._leaders = list(leaders.values())
-
-    def examples(self, count: int) -> list[int]:
-        """The worst of each answer, then the second worst of each, and so on; worst first."""
-        turns = {index: turn for own in self._leaders for turn, index in enumerate(own)}
-        readable = [index for index in self.worst_first if index in turns and not self.verdicts[index].failed]
-        return sorted(sorted(readable, key=turns.__getitem__)[:count], key=self._rank)
-
-    def tone(self, verdict: Verdict) -> Tone:
-        if verdict.state is None:
-            return "caution" if verdict.probabilities else "neutral"
-        return (
-            "neutral" if not self.model.healthy else "good" if verdict.state == self.model.healthy else "bad"
-        )
-
-    def badge(self, verdict: Verdict) -> Cell:
-        return Cell(answer_of(verdict), self.tone(verdict))
-
-    def _rank(self, index: int) -> tuple[float, ...]:
-        verdict, grades = self.verdicts[index], self.model.grades
-        if self.tone(verdict) == "good":
-            return len(_URGENCY), 0, verdict.confidence or 0
-        grade = grades.index(verdict.state) if verdict.state in grades else len(grades)
-        return _URGENCY.index(verdict.status), -grade, -(verdict.confidence or 0)
 
 
 def verdict_page(
@@ -221,12 +179,9 @@ def _add_evidence(
 def _add_comparisons(
     page: Page, model: Model, verdict: Verdict, entry: Entry | None, reading: ReadOptions
 ) -> None:
-    title, caption = "Spectrum beside healthy", "Numbers on peaks are dB above healthy."
-    if not model.reference(verdict.rpm):
-        title, caption = "Spectrum", "The model has no healthy recording to compare with at this speed."
-    elif all(line.name.startswith("envelope") for line in verdict.lines):
-        caption = ""
-    page.figure(verdict_figure(model, verdict), title, caption)
+    healthy = model.reference(verdict.rpm)
+    title = "Spectrum beside healthy" if healthy else "Spectrum"
+    page.figure(verdict_figure(model, verdict), title, _spectrum_caption(verdict, healthy))
     impacts = impacts_figure(model, verdict, entry, **reading) if entry else None
     caption = "Wear and cavitation raise broad stretches of it."
     page.figure(verdict_figure(model, verdict, whole=True), "Whole band", caption, half=bool(impacts))
@@ -249,6 +204,19 @@ def _add_comparisons(
         ),
         title="Lines above healthy",
     )
+
+
+def _spectrum_caption(verdict: Verdict, healthy: Spectrum | None) -> str:
+    if healthy is None:
+        return "The model has no healthy recording to compare with at this speed."
+    sentences = []
+    if healthy.rpm:
+        sentences.append(f"Healthy is shown at {healthy.rpm:.0f} rpm.")
+        if not verdict.rpm:
+            sentences.append("This recording's speed is unknown, so the two may not compare: give --rpm.")
+    if spectrum_lines(verdict):
+        sentences.append("Numbers on peaks are dB above healthy.")
+    return " ".join(sentences)
 
 
 def _add_reasoning(page: Page, verdict: Verdict) -> None:
