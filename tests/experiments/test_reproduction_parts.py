@@ -7,7 +7,12 @@ from scipy import stats
 from swashplate import Entry, Recording, SwashplateError, learn
 from swashplate.experiments.reproduction import dbn_trials, mhd_gabor_svm, swsf_dbn
 from swashplate.experiments.reproduction.bench import Bench
-from swashplate.experiments.reproduction.claims import best_by_other_runs, claim_lead, claim_level
+from swashplate.experiments.reproduction.claims import (
+    best_by_other_runs,
+    best_on_average,
+    claim_lead,
+    claim_level,
+)
 from swashplate.experiments.reproduction.journal import Journal
 from swashplate.experiments.reproduction.protocols import held_out_in_words, held_out_sides, papers_sides
 from swashplate.experiments.reproduction.sampling import Counts, Design, simulated_entries, take_sample
@@ -68,6 +73,14 @@ def test_scarce_data_is_used_whole_and_short_recordings_are_named():
     made = sample_of([*entries(recordings=10, windows=1), stub])
     assert made.training_counts.tolist() == [5, 5]
     assert made.notes == ["Left out stub: It has no unbroken stretch of 512 samples."]
+
+
+def test_mixed_rates_meet_at_the_lowest_and_are_reported():
+    data = entries()
+    data[0] = replace(data[0], source=replace(data[0].source, sample_rate_hz=10_000))
+    made = sample_of(data)
+    assert np.bincount(made.examples.owners)[:2].tolist() == [3, 6]
+    assert "brought to 5000 Hz and limited to 2000 Hz" in made.notes[0]
 
 
 def test_too_few_windows_and_process_data_are_refused():
@@ -157,7 +170,8 @@ def test_tiny_leads_are_ties_and_a_tie_bears_out_a_level_curve():
 
 def test_the_best_of_many_equal_settings_does_not_win_by_luck():
     scores = np.random.default_rng(0).normal(size=(200, 50, 6))
-    assert scores.mean(-1).max(0).mean() > 1
+    assert best_on_average(scores).mean() == pytest.approx(scores.mean(-1).max(0).mean())
+    assert best_on_average(scores).mean() > 1
     assert abs(best_by_other_runs(scores).mean()) < 0.2
 
 

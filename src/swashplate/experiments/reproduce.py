@@ -20,7 +20,7 @@ _PAPERS = {"mhd-gabor-svm": mhd_gabor_svm.PAPER, "swsf-dbn": swsf_dbn.PAPER}
 
 @dataclass(frozen=True)
 class Reproduction:
-    """`notes` say which recordings were left out; `resumed` counts the tasks taken from an earlier run."""
+    """`notes` say what was left out or resampled; `resumed` counts the tasks taken from an earlier run."""
 
     conclusion: str
     claims: list[Claim]

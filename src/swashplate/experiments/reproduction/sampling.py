@@ -94,6 +94,11 @@ def take_sample(
         for entry, count in zip(survey.kept, available, strict=True)
         if not count
     ]
+    if layout.band_hz < layout.sample_rate_hz / 2:
+        notes.append(
+            f"The sample rates differ, so all recordings were brought to {layout.sample_rate_hz:g} Hz and "
+            f"limited to {layout.band_hz:g} Hz."
+        )
     used = [_Picked(**vars(entry), windows=own) for entry, own in zip(survey.kept, picks, strict=True) if own]
     scanner = partial(_scan_picked, layout=layout, window=design.window, reading=reading)
     examples, _, more_notes = gather(used, scanner, group_by=group_by, healthy=None, grades=None)

@@ -9,7 +9,7 @@ import numpy as np
 
 from swashplate import report
 from swashplate.experiments.reproduction.bench import Bench, Outcome, Settings
-from swashplate.experiments.reproduction.claims import best_by_other_runs, claim_lead, claim_level
+from swashplate.experiments.reproduction.claims import best_on_average, claim_lead, claim_level
 from swashplate.experiments.reproduction.dbn_trials import LAYERS, train_and_classify
 from swashplate.experiments.reproduction.findings import Chart, Paper, Section, protocol_charts, side_by_side
 from swashplate.experiments.reproduction.protocols import PROTOCOLS
@@ -74,7 +74,7 @@ def _hidden_units(bench: Bench, effort: Effort) -> Section:
     accuracy = {case: outcome["accuracy"] for case, outcome in zip(grid, outcomes, strict=True)}
     by_sums = {sums: np.array([accuracy[sums, units] for units in effort.hidden]) for sums in _PRINTED}
     claims = [
-        claim_lead(f"At W/O {sums}, 100 hidden units beat fewer", own[-1] - best_by_other_runs(own[:-1]))
+        claim_lead(f"At W/O {sums}, 100 hidden units beat fewer", own[-1] - best_on_average(own[:-1]))
         for sums, own in by_sums.items()
     ] + [
         claim_lead(f"With 100 units, W/O {better} beats {worse}", by_sums[better][-1] - by_sums[worse][-1])
@@ -85,8 +85,8 @@ def _hidden_units(bench: Bench, effort: Effort) -> Section:
     return Section(
         "Hidden units",
         f"Two hidden layers of equal size, 50 epochs, {effort.runs} runs. A feature is the sum of W bins of "
-        "the envelope spectrum, and shares the fraction O of them with the next. In each run, 100 units "
-        f"are compared with the smaller size that did best in the other runs.{_collapses(outcomes)}",
+        "the envelope spectrum, and shares the fraction O of them with the next. 100 units are compared "
+        f"with the best smaller size.{_collapses(outcomes)}",
         claims,
         [
             side_by_side("hidden-units", "Accuracy (%)", ["W/O", "Units"], rows, digits=2),

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from swashplate import report
-from swashplate.experiments.reproduction.claims import Claim, Standing
+from swashplate.experiments.reproduction.claims import LEAST_LEAD, Claim, Standing
 from swashplate.experiments.reproduction.findings import Cell, Chart, Paper, Section, Spread, Table
 from swashplate.experiments.reproduction.protocols import HELD_OUT, PROTOCOLS, held_out_in_words
 from swashplate.experiments.reproduction.sampling import Sample
@@ -90,8 +90,8 @@ def build_page(
     )
     page.text(
         "Beside each verdict is the mean lead of what the paper favours, in points of accuracy unless it "
-        "says otherwise. A lead within the noise between runs (its 95% interval) or below 0.25 is a tie. "
-        "All runs share these recordings, so a verdict is about them alone."
+        f"says otherwise. A lead within the noise between runs (its 95% interval) or below {LEAST_LEAD} is "
+        "a tie. All runs share these recordings, so a verdict is about them alone."
     )
     _add_setting(page, paper, sample, seed)
     for section in sections:
@@ -116,8 +116,8 @@ def _add_setting(page: report.Page, paper: Paper, sample: Sample, seed: int) -> 
         f"The paper is {paper.citation}. It recorded {paper.data}, at {design.sample_rate_hz:g} Hz; those "
         f"recordings are not public. Ours are {len(examples.origins)} "
         f"{'simulated ' * sample.simulated}recordings at {sample.sample_rate_hz:g} Hz. Like the paper, we "
-        f"use one channel ({sample.channel}) and windows of {design.window} samples. They do not overlap, "
-        f"and are taken evenly from each state's recordings. The seed is {seed}."
+        f"use one channel (here, {sample.channel}) and windows of {design.window} samples. They do not "
+        f"overlap, and are taken evenly from each state's recordings. The seed is {seed}."
     )
     recordings = Counter(origin.state for origin in examples.origins)
     rows = [
