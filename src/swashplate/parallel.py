@@ -4,12 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import chain, islice
-from threading import Event
+from threading import Event, Lock
 from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from swashplate.errors import SwashplateError
 
@@ -49,11 +51,28 @@ def workers(
         yield
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """For work that fills the cores by itself. Sums then do not depend on the number of cores either."""
-    from threadpoolctl import threadpool_limits
+class _OneBlasThread:
+    """Beneath our own threads, BLAS's would only spin. Its limit is process-wide, so users are counted."""
 
-    return threadpool_limits(1, "blas")
+    def __init__(self) -> None:
+        self._lock, self._users = Lock(), 0
+        self._controller: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._controller = self._controller or ThreadpoolController()
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def thread_count() -> int:
@@ -119,9 +138,10 @@ def _results(function: Callable[[Item], Result], items: Iterator[Item], client: 
         return
     pool, abandoned = ThreadPoolExecutor(threads), Event()
     try:
-        yield from _in_order(
-            lambda item: pool.submit(_serially, function, item, abandoned), chain(first, items), threads
-        )
+        with one_blas_thread:
+            yield from _in_order(
+                lambda item: pool.submit(_serially, function, item, abandoned), chain(first, items), threads
+            )
     finally:
         abandoned.set()
         pool.shutdown(cancel_futures=True)

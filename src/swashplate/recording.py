@@ -62,8 +62,7 @@ class Recording:
                     "Give one for each row of samples shaped (channels, time)."
                 )
             object.__setattr__(self, subject, tuple(values) or (None,) * count)
-        as_floats = samples.astype(np.result_type(samples.dtype, np.float32), copy=False)
-        object.__setattr__(self, "samples", as_floats)
+        object.__setattr__(self, "samples", as_floats(samples))
         object.__setattr__(
             self, "sample_rate_hz", float(rate) if rate and rate > 0 and isfinite(rate) else None
         )
@@ -78,6 +77,11 @@ class Recording:
     @property
     def seconds(self) -> float:
         return self.samples.shape[1] / self.known_rate_hz
+
+
+def as_floats(values: NDArray[Any]) -> NDArray[np.floating[Any]]:
+    """float32 where that holds the values exactly, else float64."""
+    return values.astype(np.float32 if np.can_cast(values.dtype, np.float32) else np.float64, copy=False)
 
 
 def channel_title(names: Sequence[str | None], index: int) -> str:

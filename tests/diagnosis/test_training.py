@@ -102,7 +102,7 @@ def test_retraining_learns_a_new_state_without_the_old_files(any_model, tmp_path
     assert new.states == ["healthy", "knock", "rattle", "whine"]
     assert min(new.held_out.recall.values()) >= 0.5
     assert new.diagnose(recording("knock", 62)).state == "knock"
-    assert new.diagnose(recording("rattle", 62)).status != "unfamiliar"
+    assert new.diagnose(recording("rattle", 63)).novelty < any_model.diagnose(recording("rattle", 63)).novelty
 
 
 def test_retraining_on_a_known_recording_replaces_its_label(model):

@@ -26,6 +26,8 @@ def test_a_new_recording_gets_its_state(any_model, state):
     ("made", "status", "remedy"),
     [
         (lambda: recording("rattle", 50), "unfamiliar", "add this recording"),
+        (lambda: with_samples(samples("healthy", 50) * 9.81), "unfamiliar", "far louder"),
+        (lambda: with_samples(samples("healthy", 50) / 5), "unfamiliar", "far quieter"),
         (lambda: with_samples(samples("healthy", 50) / 300), "stopped", "quietest"),
         (lambda: with_samples(np.clip(samples("healthy", 50), -1, 1)), "bad_signal", "clip"),
         (lambda: with_samples(np.full(RATE, np.nan)), "bad_signal", ""),
@@ -48,6 +50,10 @@ def test_an_offset_and_a_higher_rate_change_nothing(any_model):
     expected = any_model.diagnose(with_samples(clean)).probabilities
     for other in (with_samples(clean + 100), with_samples(resample(clean, 2 * clean.size, axis=1), 2 * RATE)):
         assert any_model.diagnose(other).probabilities == pytest.approx(expected, abs=0.02)
+
+
+def test_a_remounted_sensor_is_still_familiar(model):
+    assert model.diagnose(with_samples(1.4 * samples("knock", 51))).state == "knock"
 
 
 def test_a_recording_that_changes_state_is_unsure(any_model):

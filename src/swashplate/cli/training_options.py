@@ -37,5 +37,5 @@ def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
             first, *others = json.loads(f"[{text.strip('[]() ').lower().replace('none', 'null')}]")
         except ValueError:
             raise typer.BadParameter(f"{pair} needs a number, true or false. Write it as sigma=4.") from None
-        settings[name.strip().replace("-", "_")] = [first, *others] if others else first
+        settings[name.strip().replace("-", "_")] = [first, *others] if others or "[" in text else first
     return settings

@@ -9,6 +9,7 @@ import numpy as np
 from swashplate.diagnosis.examples import Examples
 from swashplate.diagnosis.familiarity import Familiarity, fit_familiarity
 from swashplate.diagnosis.judge import Answers, Assessment, Bench, Opinions, fit_judge, seat_bench
+from swashplate.diagnosis.levels import LevelRange, fit_level_range
 from swashplate.diagnosis.methods import method_named
 from swashplate.diagnosis.methods.method import Expert, Lesson
 from swashplate.diagnosis.recipe import Features, Recipe
@@ -23,6 +24,15 @@ class Classifier:
     experts: Mapping[str, Expert]
     familiarity: Mapping[str, Familiarity]
     bench: Bench
+    levels: LevelRange | None
+
+    def excess(self, features: Features) -> Floats:
+        clips = len(next(iter(features.values())))
+        return (
+            self.levels.excess(features)
+            if self.levels
+            else np.zeros((clips, len(self.bench.judge.thresholds)))
+        )
 
     def opinions(self, features: Features) -> Opinions:
         return Opinions(
@@ -80,14 +90,16 @@ def fit_classifier(recipe: Recipe, examples: Examples, seed: int) -> Training:
     if line_views := [view.name for view in recipe.views.voting if view.order_edges]:
         without_lines = fit_judge(held_out.without(line_views), *facts)
         bench = seat_bench(judge, without_lines, lineless=_lineless_faults(examples))
-    return Training(Classifier(experts, familiarity, bench), split, bench.judge.assess(held_out))
+    classifier = Classifier(experts, familiarity, bench, fit_level_range(examples.features, codes))
+    return Training(classifier, split, bench.judge.assess(held_out))
 
 
 def assess_unseen(recipe: Recipe, seed: int, examples: Examples, sides: tuple[Codes, Codes]) -> Answers:
     """Train from scratch on one side, weights and limits included, and judge the other."""
     train, test = sides
     classifier = fit_classifier(recipe, examples.rows(train), seed).classifier
-    return classifier.bench.judge.assess(classifier.opinions(examples.rows(test).features)).answers()
+    features = examples.rows(test).features
+    return classifier.bench.judge.assess(classifier.opinions(features), classifier.excess(features)).answers()
 
 
 def _learn(task: tuple[str, Lesson, Floats]) -> Any:

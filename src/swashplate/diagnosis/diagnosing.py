@@ -17,6 +17,7 @@ from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
 from swashplate.intake.scanning import Scan
 from swashplate.io.entry import Source
+from swashplate.parallel import one_blas_thread
 
 if TYPE_CHECKING:
     from swashplate.diagnosis.model import Model
@@ -31,7 +32,8 @@ def diagnose(model: "Model", source: Source, elements: int | None, **reading: Un
         elements = pump.elements_in(entry.columns) or elements or model.elements
     except SwashplateError as error:
         return Verdict(entry.name, "unreadable", str(error), failed=True)
-    scan = model.recipe.scan(entry, partial(_assess, model), **reading)
+    with one_blas_thread:
+        scan = model.recipe.scan(entry, partial(_assess, model), **reading)
     notes = [problem.message for problem in scan.problems if problem.message not in scan.reason]
     if scan.status != "scored":
         return Verdict(
@@ -78,6 +80,8 @@ def _conclude(
     views = _view_shares(model, judge, means["logits"][:, best] - means["logits"][:, rival])
 
     status = Assessment(*(means[part][None] for part in Assessment._fields)).statuses()[0]
+    if status == "unfamiliar" and abs(excess := means["excess"][best]) > 1:
+        return "unfamiliar", reasons.odd_level(states[best], louder=excess > 0), views
     if status == "unfamiliar":
         farthest = np.argsort(-means["remoteness"][:, best], kind="stable")[:2]
         titles = [model.view_title(judge.watchers[view]) for view in farthest]
@@ -102,7 +106,8 @@ def _assess(model: "Model", samples: NDArray[np.float32], rpm: float | None) -> 
     features, bench = model.recipe.measure(samples, rpm), model.classifier.bench
     opinions, lacks_speed = model.classifier.opinions(features), model.recipe.uses_speed and not rpm
     judge = bench.judge_for(lacks_speed)
-    measures = judge.assess(opinions)._asdict()
+    excess = model.classifier.excess(features)
+    measures = judge.assess(opinions, excess)._asdict() | {"excess": excess}
     measures["logits"] = judge.logits_by_view(opinions)
     measures["remoteness"] = np.stack([opinions.remoteness[view] for view in judge.watchers], axis=1)
     if _ENVELOPE in features:

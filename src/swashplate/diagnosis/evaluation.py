@@ -154,7 +154,7 @@ class Evaluation:
 def answer_folds(answer: Callable[[tuple[Codes, Codes]], Answers], split: Split) -> Answers:
     """Call `answer` with each fold's training and test clips, and put the results in the clips' order."""
     sides = split.required_sides()
-    with one_blas_thread():
+    with one_blas_thread:
         by_fold = list(map_work(answer, sides, title="Testing folds"))
     order = np.argsort(np.concatenate([test for _, test in sides]))
     return Answers(*(np.concatenate(part)[order] for part in zip(*by_fold, strict=True)))

@@ -37,6 +37,7 @@ class RisenLine:
     frequency_hz: float
     rise_db: float
     channel: str
+    in_envelope: bool = False
 
     def __str__(self) -> str:
         return f"{self.name} ({self.frequency_hz:.1f} Hz) +{self.rise_db:.0f} dB"
@@ -128,7 +129,8 @@ def risen_envelope_lines(
             name = f"envelope at {frequency_hz * 60 / rpm:.1f}x shaft"
             if abs(frequency_hz - whole * rpm / 60) <= high_hz - low_hz:
                 name, frequency_hz = f"envelope at {names.get(whole, f'{whole}x shaft')}", whole * rpm / 60
-        found.append(RisenLine(name, frequency_hz, rise_db, channel_title(layout.channels, channel)))
+        title = channel_title(layout.channels, channel)
+        found.append(RisenLine(name, frequency_hz, rise_db, title, in_envelope=True))
     return found
 
 

@@ -73,8 +73,10 @@ def plan_recipe(
     method: str,
     settings: Mapping[str, Any] | None,
     lengths: Mapping[Any, Sequence[float]],
+    *,
+    learns: bool = True,
 ) -> Recipe:
-    chosen = method_named(method).settings(settings)
+    chosen = method_named(method).settings(settings, learns=learns)
     clip, least = clip_lengths(survey.layout, lengths, chosen.get("cut", {}).get("window"))
     recipe = Recipe(method, chosen, survey.layout, clip, least, all(survey.speeds))
     recipe.measure(np.ones((1, 1, least), np.float32), None)  # a bad setting fails here, once

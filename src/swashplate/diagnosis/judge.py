@@ -65,10 +65,11 @@ class Judge:
     farthest: float
     accuracy: float
 
-    def assess(self, opinions: Opinions) -> Assessment:
+    def assess(self, opinions: Opinions, excess: Floats | float = 0.0) -> Assessment:
+        """`excess` says how far the level is outside each state's range."""
         probabilities = self.calibration.probabilities(self._scores(opinions))
         novelty = np.mean([opinions.remoteness[view] for view in self.watchers], axis=0) / self.farthest
-        return Assessment(probabilities, novelty, probabilities - self.thresholds)
+        return Assessment(probabilities, np.maximum(novelty, np.abs(excess)), probabilities - self.thresholds)
 
     def logits_by_view(self, opinions: Opinions) -> Floats:
         """Shaped (clips, views, states), in the order of `shares`."""

@@ -14,6 +14,7 @@ from swashplate.diagnosis.evidence import Spectrum
 from swashplate.diagnosis.examples import Examples, Origin
 from swashplate.diagnosis.familiarity import Familiarity
 from swashplate.diagnosis.judge import Bench, Judge
+from swashplate.diagnosis.levels import LevelRange
 from swashplate.diagnosis.methods.mhd_gabor_svm import SelectedMachine
 from swashplate.diagnosis.methods.swsf_dbn import BeliefNetwork
 from swashplate.diagnosis.model import Model
@@ -32,7 +33,7 @@ _PARTS = {
     part.__name__: part
     for part in (
         Model, Recipe, Layout, Examples, Origin, Evaluation, Spectrum,
-        Classifier, Familiarity, StateSpace, Bench, Judge, Calibration,
+        Classifier, Familiarity, LevelRange, StateSpace, Bench, Judge, Calibration,
         Panel, SelectedMachine, SupportVectors, BeliefNetwork, Network,
     )
 }  # fmt: skip

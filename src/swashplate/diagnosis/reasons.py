@@ -38,6 +38,13 @@ def changing(state: str, other: str, start_s: float, share: float) -> str:
     )
 
 
+def odd_level(state: str, *, louder: bool) -> str:
+    return (
+        f"Nearest to {state}, but far {'louder' if louder else 'quieter'} than that state was in training. "
+        "Check the unit, --sensitivity and the sensor's mounting; if they are right, inspect the machine."
+    )
+
+
 def unfamiliar(farthest_views: Sequence[str]) -> str:
     return (
         f"Unlike anything in training, most of all in {_listed(farthest_views)}. It may be a new fault, "

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from statistics import median
 from typing import Any, Unpack
 
@@ -18,6 +17,7 @@ from swashplate.errors import SwashplateError
 from swashplate.intake.layout import Layout
 from swashplate.intake.options import ReadOptions
 from swashplate.io.entry import Source
+from swashplate.settings import check_whole
 
 Features = dict[str, NDArray[np.float32]]
 
@@ -96,8 +96,8 @@ def clip_lengths(
                 "windows. Use --method auto, or check the sample rate."
             )
         return 2, 2
-    if window is not None and (not isinstance(window, Integral) or int(window) < _LEAST_SAMPLES):
-        raise SwashplateError(f"window is {window!r}. Give a whole number from {_LEAST_SAMPLES}.")
+    if window is not None:
+        check_whole("window", window, _LEAST_SAMPLES)
     rate, needed, lengths = (
         layout.sample_rate_hz,
         int(window or _LEAST_SAMPLES),

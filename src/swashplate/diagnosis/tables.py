@@ -90,7 +90,8 @@ def _parts(
 ) -> Iterator[tuple[pl.DataFrame, list[intake.Scan]]]:
     entries = io.list_entries(data, label=label, encoding=reading.get("encoding"))
     survey = intake.survey(entries, keep_going=True, **reading)
-    recipe = plan_recipe(survey, method, settings, {None: survey.seconds * 2})  # nothing is held out
+    lengths = {None: survey.seconds * 2}  # as if there were two of each, since nothing is held out
+    recipe = plan_recipe(survey, method, settings, lengths, learns=False)
     if window := recipe.views.voting[0].window:
         recipe = replace(recipe, clip_samples=window)
     names, pending, values = _column_names(recipe), [], 0
@@ -141,7 +142,8 @@ def _frames(
     )
     for start in range(0, len(rows), step):
         known = pl.DataFrame(facts[start : start + step], schema=_FACTS, orient="row")
-        values = pl.DataFrame(np.array(rows[start : start + step], order="F"), schema=names, orient="row")
+        values = pl.DataFrame(np.array(rows[start : start + step], order="F"), orient="row")
+        values.columns = names
         yield known.hstack(values.fill_nan(None) if skipped else values), [] if start else skipped
 
 

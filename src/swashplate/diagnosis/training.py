@@ -98,7 +98,7 @@ def _fit(
     seed: int,
     notes: Sequence[str],
 ) -> Model:
-    with one_blas_thread():
+    with one_blas_thread:
         training = fit_classifier(recipe, examples, seed)
     answers = training.held_out.answers()
     if not len(answers.probabilities) or (len(recipe.views.voting) > 1 and len(examples.codes) <= _FEW_CLIPS):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from swashplate.errors import SwashplateError
+from swashplate.recording import as_floats
 
 
 def as_signal(signal: ArrayLike, *, least: int = 2) -> NDArray[np.floating[Any]]:
@@ -17,4 +18,4 @@ def as_signal(signal: ArrayLike, *, least: int = 2) -> NDArray[np.floating[Any]]
         raise SwashplateError(f"The signal has {samples.shape[-1]} samples. Give at least {least}.")
     if not np.isfinite(samples).all():
         raise SwashplateError("The signal holds NaN or infinite values. Leave out the stretches that do.")
-    return samples.astype(np.result_type(samples.dtype, np.float32), copy=False)
+    return as_floats(samples)

@@ -34,6 +34,6 @@ def power_spectrum(
         centred *= window
         spectra = fft.rfft(centred, overwrite_x=True)
         power += (spectra.real**2 + spectra.imag**2).sum(axis=-2)
-    power /= count * sample_rate_hz * float(window @ window)
+    power /= count * sample_rate_hz * float(np.square(window).sum())
     power[..., 1 : (length + 1) // 2] *= 2
     return fft.rfftfreq(length, 1 / sample_rate_hz), power

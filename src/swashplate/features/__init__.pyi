@@ -7,8 +7,10 @@ from .images import gray_image as gray_image
 from .images import hierarchical_components as hierarchical_components
 from .images import image_shape as image_shape
 from .mhd_gabor import mhd_gabor_histogram as mhd_gabor_histogram
+from .mhd_gabor import mhd_gabor_names as mhd_gabor_names
 from .patterns import local_binary_patterns as local_binary_patterns
 from .patterns import ternary_patterns as ternary_patterns
+from .sliding_spectrum import sliding_spectrum_names as sliding_spectrum_names
 from .sliding_spectrum import sliding_window_spectrum as sliding_window_spectrum
 from .transformers import LocalBinaryPatterns as LocalBinaryPatterns
 from .transformers import MHDGaborHistogram as MHDGaborHistogram

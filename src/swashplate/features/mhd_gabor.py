@@ -6,7 +6,7 @@ from swashplate.errors import SwashplateError
 from swashplate.features.bank import check_gabor_settings, separable_bank
 from swashplate.features.corners import check_corner_settings, mark_corners
 from swashplate.features.histogram import cell_regions, corner_histograms
-from swashplate.features.images import component_count, component_images, component_shapes
+from swashplate.features.images import component_count, component_images, component_names, component_shapes
 from swashplate.features.windows import Features, Rows, as_windows, map_channels
 
 _BATCH_PIXELS = 1 << 20  # about a millisecond of work
@@ -55,3 +55,14 @@ def mhd_gabor_histogram(
 
     size = components * len(regions) * bank.orientations
     return map_channels(fill, stack, size, batch_samples=_BATCH_PIXELS // components)
+
+
+def mhd_gabor_names(*, depth: int = 3, orientations: int = 6, cell_size: int | None = None) -> list[str]:
+    """The names of one channel's features."""
+    cells = [""] if cell_size is None else [f"_cell{cell}" for cell in range(4)]
+    return [
+        f"mhd_{component}{cell}_{180 * angle / orientations:.4g}deg"
+        for component in component_names(depth)
+        for cell in cells
+        for angle in range(orientations)
+    ]

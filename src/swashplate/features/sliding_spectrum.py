@@ -34,6 +34,11 @@ def sliding_window_spectrum(windows: ArrayLike, *, width: int = 2, overlap: floa
     return map_channels(fill, stack, len(starts), batch_samples=_BATCH_SAMPLES)
 
 
+def sliding_spectrum_names(samples: int, *, width: int, overlap: float = 0.0) -> list[str]:
+    """The names of one channel's features: the first and last bin of each sum."""
+    return [f"swsf_{start}_{start + width - 1}" for start in first_bins(samples, width, overlap)]
+
+
 def first_bins(samples: int, width: int, overlap: float) -> range:
     """Check the settings, and return the bin at which each sum starts."""
     check_whole("width", width, 1, 1_000_000)

@@ -11,8 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swashplate.dsp.signal import as_signal
 from swashplate.errors import SwashplateError
-from swashplate.features.images import component_names
-from swashplate.features.mhd_gabor import mhd_gabor_histogram
+from swashplate.features.mhd_gabor import mhd_gabor_histogram, mhd_gabor_names
 from swashplate.features.patterns import (
     BINARY_BINS,
     Codes,
@@ -20,7 +19,7 @@ from swashplate.features.patterns import (
     ternary_patterns,
     ternary_sides,
 )
-from swashplate.features.sliding_spectrum import first_bins, sliding_window_spectrum
+from swashplate.features.sliding_spectrum import sliding_spectrum_names, sliding_window_spectrum
 from swashplate.features.windows import Features, as_windows
 
 
@@ -116,13 +115,7 @@ class MHDGaborHistogram(_WindowTransformer):
         self.cell_size = cell_size
 
     def _names(self) -> list[str]:
-        cells = [""] if self.cell_size is None else [f"_cell{cell}" for cell in range(4)]
-        return [
-            f"mhd_{component}{cell}_{180 * angle / self.orientations:.4g}deg"
-            for component in component_names(self.depth)
-            for cell in cells
-            for angle in range(self.orientations)
-        ]
+        return mhd_gabor_names(depth=self.depth, orientations=self.orientations, cell_size=self.cell_size)
 
 
 class SlidingWindowSpectrum(_WindowTransformer):
@@ -135,8 +128,7 @@ class SlidingWindowSpectrum(_WindowTransformer):
         self.overlap = overlap
 
     def _names(self) -> list[str]:
-        starts = first_bins(self.n_samples_, self.width, self.overlap)
-        return [f"swsf_{start}_{start + self.width - 1}" for start in starts]
+        return sliding_spectrum_names(self.n_samples_, width=self.width, overlap=self.overlap)
 
 
 class LocalBinaryPatterns(_WindowTransformer):

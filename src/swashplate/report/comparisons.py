@@ -142,7 +142,7 @@ def reading_figure(
 
 def spectrum_lines(verdict: Verdict) -> list[RisenLine]:
     """Those that rose in the spectrum itself, rather than in the envelope."""
-    return [line for line in verdict.lines if not line.name.startswith("envelope")]
+    return [line for line in verdict.lines if not line.in_envelope]
 
 
 def _elements(verdict: Verdict) -> int | None:

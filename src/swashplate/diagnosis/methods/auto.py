@@ -22,4 +22,4 @@ def _views(layout: Layout, _: Settings, least_samples: int) -> Views:
     return Views(views, views)
 
 
-AUTO = Method("auto", dict, _views, lambda lesson: fit_panel(lesson.features, lesson.codes), folds=5)
+AUTO = Method("auto", _views, lambda lesson: fit_panel(lesson.features, lesson.codes), folds=5)

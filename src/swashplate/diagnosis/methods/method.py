@@ -39,24 +39,35 @@ class Views(NamedTuple):
 
 @dataclass(frozen=True)
 class Method:
-    """`views` gets the layout, the settings and the length of the shortest clip it will see."""
+    """`views` gets the layout, the settings and the length of the shortest clip it will see.
+
+    `check` refuses bad settings of the learner before any work is done.
+    """
 
     name: str
-    defaults: Callable[[], Settings]
     views: Callable[[Layout, Settings, int], Views]
     fit: Callable[[Lesson], Expert]
     folds: int
+    feature_defaults: Callable[[], Settings] = dict
+    learner_defaults: Callable[[], Settings] = dict
+    check: Callable[[Settings], None] = lambda _: None
 
-    def settings(self, given: Mapping[str, Any] | None) -> Settings:
+    def settings(self, given: Mapping[str, Any] | None, *, learns: bool) -> Settings:
         """Every setting spelled out, so that a model does not change when a default does."""
-        settings = self.defaults()
+        settings = self.feature_defaults() | (self.learner_defaults() if learns else {})
         steps = {name: step for step in settings.values() for name in step}
         for name, value in (given or {}).items():
             if name not in steps:
                 remedy = f"Its settings are {', '.join(steps)}." if steps else "It takes none."
                 raise SwashplateError(f"The method {self.name} has no setting {name!r}. {remedy}")
             steps[name][name] = value
+        if learns:
+            self.check(settings)
         return settings
+
+
+def window_defaults(window: int, transform: Callable[..., Floats]) -> Settings:
+    return {"cut": {"window": window}, "features": dict(transform.__kwdefaults__ or {})}
 
 
 def window_views(

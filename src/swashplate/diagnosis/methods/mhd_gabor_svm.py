@@ -13,6 +13,7 @@ from swashplate.diagnosis.methods.method import (
     Views,
     mean_over_windows,
     parameters_of,
+    window_defaults,
     window_views,
 )
 from swashplate.diagnosis.splits import split_clips
@@ -20,6 +21,7 @@ from swashplate.diagnosis.views.view import Floats
 from swashplate.intake.layout import Layout
 from swashplate.learn.state_space import Codes
 from swashplate.learn.support_vectors import SupportVectors
+from swashplate.settings import check_positive
 
 _SELECTION_FOLDS = 3
 
@@ -37,24 +39,31 @@ class SelectedMachine:
         return mean_over_windows(self.machine.scores, X[..., self.columns])
 
 
-def _defaults() -> Settings:
+def _feature_defaults() -> Settings:
+    return window_defaults(4095, features.mhd_gabor_histogram)
+
+
+def _learner_defaults() -> Settings:
     return {
-        "cut": {"window": 4095},
-        "features": parameters_of(features.MHDGaborHistogram()),
         "search": parameters_of(learn.NSGA2Selector(), "C", "gamma", "cv", "random_state"),
         "machine": {"C": 1.0, "svm_gamma": None},
     }
 
 
+def _check(settings: Settings) -> None:
+    learn.NSGA2Selector(**settings["search"], C=settings["machine"]["C"]).check_settings()
+    if (gamma := settings["machine"]["svm_gamma"]) is not None:
+        check_positive("svm_gamma", gamma)
+
+
 def _views(_layout: Layout, settings: Settings, _least_samples: int) -> Views:
     window, chosen = settings["cut"]["window"], settings["features"]
-
-    def names() -> list[str]:
-        return list(features.MHDGaborHistogram(**chosen).fit(np.zeros((1, window))).get_feature_names_out())
-
-    return window_views(
-        "gabor", "image texture", window, partial(features.mhd_gabor_histogram, **chosen), names
+    shape = {name: chosen[name] for name in ("depth", "orientations", "cell_size")}
+    transform, names = (
+        partial(features.mhd_gabor_histogram, **chosen),
+        partial(features.mhd_gabor_names, **shape),
     )
+    return window_views("gabor", "image texture", window, transform, names)
 
 
 def _fit(lesson: Lesson) -> SelectedMachine:
@@ -71,4 +80,12 @@ def _fit(lesson: Lesson) -> SelectedMachine:
     return SelectedMachine(columns, fitted.machine_, search.front_counts_, search.front_accuracy_)
 
 
-MHD_GABOR_SVM = Method("mhd-gabor-svm", _defaults, _views, _fit, folds=3)
+MHD_GABOR_SVM = Method(
+    "mhd-gabor-svm",
+    _views,
+    _fit,
+    folds=3,
+    feature_defaults=_feature_defaults,
+    learner_defaults=_learner_defaults,
+    check=_check,
+)

@@ -13,6 +13,7 @@ from swashplate.diagnosis.methods.method import (
     Views,
     mean_over_windows,
     parameters_of,
+    window_defaults,
     window_views,
 )
 from swashplate.diagnosis.views.view import Floats
@@ -29,23 +30,24 @@ class BeliefNetwork:
         return mean_over_windows(self.network.scores, X)
 
 
-def _defaults() -> Settings:
+def _feature_defaults() -> Settings:
+    return window_defaults(2048, features.sliding_window_spectrum)
+
+
+def _learner_defaults() -> Settings:
     return {
-        "cut": {"window": 2048},
-        "features": parameters_of(features.SlidingWindowSpectrum()),
         "network": parameters_of(learn.DBNClassifier(), "random_state"),
     }
 
 
+def _check(settings: Settings) -> None:
+    learn.DBNClassifier(**settings["network"]).check_settings()
+
+
 def _views(_layout: Layout, settings: Settings, _least_samples: int) -> Views:
     window, chosen = settings["cut"]["window"], settings["features"]
-
-    def names() -> list[str]:
-        return list(
-            features.SlidingWindowSpectrum(**chosen).fit(np.zeros((1, window))).get_feature_names_out()
-        )
-
     transform = partial(features.sliding_window_spectrum, **chosen)
+    names = partial(features.sliding_spectrum_names, window, **chosen)
     return window_views("sliding", "envelope spectrum", window, transform, names)
 
 
@@ -56,4 +58,12 @@ def _fit(lesson: Lesson) -> BeliefNetwork:
     return BeliefNetwork(network.network_, list(network.loss_curve_))
 
 
-SWSF_DBN = Method("swsf-dbn", _defaults, _views, _fit, folds=3)
+SWSF_DBN = Method(
+    "swsf-dbn",
+    _views,
+    _fit,
+    folds=3,
+    feature_defaults=_feature_defaults,
+    learner_defaults=_learner_defaults,
+    check=_check,
+)

@@ -25,8 +25,7 @@ def gabor_view(least_samples: int) -> View:
         windows = _windows(clips, min(4095, least_samples))
         return _mean_over(windows, features.mhd_gabor_histogram(windows.reshape(-1, windows.shape[-1])))
 
-    names = [f"component{component}_angle{angle}" for component in range(15) for angle in range(6)]
-    return View("gabor", "image texture", measure, lambda _: names)
+    return View("gabor", "image texture", measure, lambda _: features.mhd_gabor_names())
 
 
 def sliding_view(least_samples: int) -> View:
