@@ -99,5 +99,5 @@ def _halves(count: int) -> list[np.ndarray]:
 
 
 def _on_one_thread(*call: Any) -> Timed:
-    with swashplate.workers(jobs=1), one_blas_thread():
+    with swashplate.workers(jobs=1), one_blas_thread:
         return fastest(*call)
