@@ -1,5 +1,7 @@
+from . import dsp as dsp
 from . import features as features
 from . import learn as learn
+from . import pump as pump
 from . import report as report
 from .diagnosis.evaluating import compare as compare
 from .diagnosis.evaluating import evaluate as evaluate

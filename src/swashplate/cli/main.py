@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -24,8 +23,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 for name in COMMANDS:
-    if find_spec(f"swashplate.cli.{name}"):
-        app.command(name)(getattr(import_module(f"swashplate.cli.{name}"), name))
+    app.command(name)(getattr(import_module(f"swashplate.cli.{name}"), name))
 
 
 def main(arguments: list[str] | None = None) -> None:
