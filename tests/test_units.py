@@ -13,6 +13,9 @@ def test_spellings_of_metres_per_second_squared(unit):
     ("given", "wanted", "factor"),
     [
         ("mg", "G", 1e-3),
+        ("g pk", "mg", 1e3),
+        ("G-s", "mg", 1e3),
+        ("Volts DC", "mV", 1e3),
         ("in/s", "mm/s", 25.4),
         ("MPa", "bar", 10),
         ("millivolts", "Volt", 1e-3),

@@ -20,7 +20,7 @@ class Unit(NamedTuple):
 _G, _INCH = STANDARD_GRAVITY, 0.0254
 _SIZES = {
     "acceleration": {
-        **dict.fromkeys(("g", "gs", "g's", "gn"), _G),
+        **dict.fromkeys(("g", "gs", "g's", "g-s", "gn"), _G),
         "mg": _G / 1e3,
         "ug": _G / 1e6,
         "m/s2": 1.0,
@@ -43,6 +43,7 @@ _SIZES = {
 }
 _UNITS = {name: Unit(quantity, size) for quantity, sizes in _SIZES.items() for name, size in sizes.items()}
 _RESPELLINGS = (
+    (r"[\s_,(]+(pk|peak|rms|dc|ac)\)?$|(?<=v)(dc|ac)$", ""),
     (r"[\s^*·()\[\]]", ""),
     ("μ|micro(?!n)", "u"),
     ("milli", "m"),

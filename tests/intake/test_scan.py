@@ -34,6 +34,11 @@ def test_a_reordered_export_in_other_units_with_an_extra_channel_gives_the_same_
     np.testing.assert_allclose(clips_of(other, LAYOUT).measures["clips"], EXPECTED, rtol=1e-6)
 
 
+def test_a_unit_at_the_end_of_a_name_does_not_make_it_another_channel():
+    other = Recording(X[::-1] * 1000, RATE, ["z_mg", "y_mg", "x_mg"], ["mg"] * 3)
+    np.testing.assert_allclose(clips_of(other, LAYOUT).measures["clips"], EXPECTED, rtol=1e-6)
+
+
 @pytest.mark.parametrize("names", [["a", "b", "c"], ["X", "Y", "temperature"], ["Y", None, "Z"]])
 def test_other_names_fit_only_when_the_user_gives_the_order(names):
     other = Recording(X, RATE, names)

@@ -27,6 +27,16 @@ def from_table(folder, text, name="labels.csv", encoding="utf-8", **options):
     return list_entries(folder / name, **options)
 
 
+def test_a_speed_of_0_is_kept_and_a_rate_of_0_is_unknown(folder):
+    (entry,) = from_table(folder, "file,rpm,sample_rate_hz\nrun/a.wav,0,0\n")
+    assert (entry.rpm, entry.sample_rate_hz) == (0, None)
+
+
+def test_padding_with_nul_makes_no_second_state(folder):
+    entries = from_table(folder, "file,label\nrun/a.wav,healthy\nrun/b.wav,healthy\0\n")
+    assert [entry.label for entry in entries] == ["healthy"] * 2
+
+
 def assert_clean(entries, folder):
     assert [(entry.source, entry.label, entry.rpm, entry.time) for entry in entries] == [
         (folder / "run" / "a.wav", "healthy", 1480.5, TIMES[0]),
@@ -192,5 +202,5 @@ def test_a_damaged_table_gives_entries_or_our_own_error(tmp_path_factory, cells)
     with suppress(SwashplateError):
         entries = from_table(tmp_path_factory.mktemp("table"), "file,rpm,time\n" + ",".join(cells))
         assert all(
-            entry.source.is_absolute() and (entry.rpm is None or 0 < entry.rpm < 1e300) for entry in entries
+            entry.source.is_absolute() and (entry.rpm is None or 0 <= entry.rpm < 1e300) for entry in entries
         )

@@ -3,6 +3,7 @@
 import gc
 import re
 import struct
+import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -304,6 +305,59 @@ def test_lvm_segments_with_a_pause_between_them(tmp_path):
     recording = read_file(saved(tmp_path, lvm_text(2.5), "a.lvm"))
     assert_holds(recording, 3)
     assert list(recording.gaps) == [300]
+
+
+def test_lvm_channels_that_were_given_no_samples(tmp_path):
+    header = (
+        "LabVIEW Measurement\nSeparator\tTab\nSamples\t600\t0\t600\nTime\t10:00:00\t10:00:00\t10:00:00\n"
+        "X0\t0\t0\t0\nDelta_X\t0.001\t1.0\t0.001\n***End_of_Header***\nX_Value\tx\tUntitled\ty\tComment\n"
+    )
+    assert_holds(read_file(saved(tmp_path, header + rows("{t}\t{x}\t\t{y}"), "a.lvm")), 2)
+
+
+def test_lvm_without_a_header_may_have_commas(tmp_path):
+    assert_holds(read_file(saved(tmp_path, rows("{t},{x},{y}"), "a.lvm")), 2)
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 2])
+def test_binary_uff_that_miscounts_its_bytes(tmp_path, share):
+    write_binary_uff(path := tmp_path / "a.uff")
+    path.write_bytes(path.read_bytes().replace(b"11%12d" % X.nbytes, b"11%12d" % (X.nbytes * share)))
+    assert_holds(read_file(path), 3)
+
+
+def test_a_header_beside_each_array_describes_that_one(tmp_path):
+    variables = {"File_Header": {"Comment": "pump"}}
+    for number, (name, unit, values) in enumerate([("Time", "s", TIMES), ("DE", "g", X), ("Mic", "Pa", Y)]):
+        variables[f"Channel_{number}_Header"] = {"SignalName": name, "Unit": unit}
+        variables[f"Channel_{number}_Data"] = values
+    savemat(path := tmp_path / "a.mat", variables)
+    assert_holds(recording := read_file(path), 2)
+    assert (recording.channels, recording.units) == (("DE", "Mic"), ("g", "Pa"))
+
+
+def test_a_group_that_describes_the_axis_tells_waveform_from_spectrum(tmp_path):
+    def function(values, step, unit):
+        return {"x_values": {"increment": step, "quantity": {"label": unit}}, "y_values": {"values": values}}
+
+    savemat(path := tmp_path / "a.mat", {"Level": function(Y, 0.5, "Hz")})
+    assert "spectrum" in refusal(path)
+    savemat(path, {"Level": function(Y, 0.5, "Hz"), "Signal": function(X, 1.0, "ms")})
+    assert_holds(read_file(path), 1)
+
+
+def test_open_document_spreadsheet(tmp_path):
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    number = '<table:table-cell office:value-type="float" office:value="{{{}}}"/>'
+    row = "<table:table-row>{}{}</table:table-row>"
+    table = row.format(text.format("time"), text.format("x")) + rows(row.format(*map(number.format, "tx")))
+    with zipfile.ZipFile(path := tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml", f'<table:table table:name="a">{table}</table:table>'.replace("\n", "")
+        )
+    assert_holds(read_file(path), 1)
 
 
 def test_sheets(tmp_path):

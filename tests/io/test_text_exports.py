@@ -1,14 +1,19 @@
 """Layouts of instruments, loggers and programs, with made-up samples."""
 
+import re
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
-from saved_files import SIGNALS, assert_holds, refusal, rows, saved
+from saved_files import COUNT, SIGNALS, assert_holds, messages, refusal, rows, saved
 
+from swashplate import inspect
 from swashplate.io import looks_like_recording, read_file
 
 START = datetime(2024, 3, 25, 10, tzinfo=UTC)
 EPOCH = int(START.timestamp())
+JITTERED = np.cumsum(np.random.default_rng(2).uniform(0.5, 1.5, COUNT))
+JITTERED *= (COUNT - 1) / 1000 / np.ptp(JITTERED)
 
 
 def commas(text):
@@ -372,6 +377,78 @@ EXPORTS = {
     "step in the unit of the axis": ("X unit,ms\nX increment,1\n" + rows("{x},{y},{z}"), 3, 1000, {}),
     "total below dates": ("time,x\n" + rows("2024-03-25 10:00:0{t:.3f},{x}") + "Total,3.5\n", 1, 1000, {}),
     "means without a label": ("time,x,y\n" + rows("{t},{x},{y}") + "\n,0.01,0.02\n,1.01,0.98\n", 2, 1000, {}),
+    "scope with pairs of settings": (
+        "Source,CH1,Source,CH2,\nVertical Units,V,Vertical Units,V,\nWaveform Data,,Waveform Data,\n"
+        + rows("{t},{x},{t},{y},"),
+        2,
+        1000,
+        {"name": "CH1", "unit": "V"},
+    ),
+    "scope with pairs of settings and no time": (
+        "Source,CH1,Source,CH2,\nSampling Period,1e-3,Sampling Period,1e-3,\nData,,Data,\n"
+        + rows("{x}, ,{y}, ,"),
+        2,
+        1000,
+        {},
+    ),
+    "scope with a block for each channel": (
+        "Channel,CH1,,Channel,CH2\nVertical Units,V,,Vertical Units,V\nTIME,CH1,,TIME,CH2\n"
+        + rows("{t},{x},,{t},{y}"),
+        2,
+        1000,
+        {"name": "CH1", "unit": "V"},
+    ),
+    "scope with a step in microseconds": (
+        "Frequency  :,F=1.5kHz\nTime interval  :,1000.00uS\n\nindex,CH1_Voltage(mV)\n" + rows("{i},{x}"),
+        1,
+        1000,
+        {"unit": "mV"},
+    ),
+    "time repeated under another name": ("Lin,Re,,Lin,Re\n" + rows("{t},{x},,{t},{y}"), 2, 1000, {}),
+    "settings padded to the table's width": (
+        "X-Axis unit:\ts\t \nPowerUnit:\tPa²\t \nSignalUnit:\tPa\t \nDate:\t \t3/25/2024\n"
+        + rows("{n}\t{t:e}\t{x}"),
+        1,
+        1000,
+        {"name": None, "unit": "Pa"},
+    ),
+    "values below their keys": ("dt:\n0.001\ndata:\n" + rows("{x}\t{y}"), 2, 1000, {}),
+    "sections": ("[Header]\nSampleRate=1000\nUnit=g\n[Data]\n" + rows("{x}"), 1, 1000, {"unit": "g"}),
+    "facts as JSON": (
+        '# {"sample_rate": 1000, "unit": "g"}\nx,y\n' + rows("{x},{y}"),
+        2,
+        1000,
+        {"unit": "g"},
+    ),
+    "rate in every row": ("x,y,sample_rate\n" + rows("{x},{y},1000"), 2, 1000, {}),
+    "step in every row": ("x,y,dt (ms)\n" + rows("{x},{y},1"), 2, 1000, {}),
+    "empty columns for the date": ("fs=1000\nCounter,Year,UTC,x\n" + rows("{n},,,{x}"), 1, 1000, {}),
+    "counter between clocks": ("time (s),loggingSample(N),x\n" + rows("{t},{n},{x}"), 1, 1000, {}),
+    "labels with longer names": (
+        "sensor_id,t,x,fault_type,Ch 1 Events\n" + rows("7,{t},{x},2,"),
+        1,
+        1000,
+        {},
+    ),
+    "a current called Id": ("t,Id,Iq\n" + rows("{t},{x},{y}"), 2, 1000, {"name": "Id"}),
+    "remarks that begin with #": (
+        "time,x\n" + rows("2024-03-25 10:00:0{t:.3f},{x}") + "#BeginMark,3\n#EndMark\n",
+        1,
+        1000,
+        {},
+    ),
+    "rows that end in a semicolon": ("t,x,y\n" + rows("{t},{x},{y};"), 2, 1000, {}),
+    "semicolons and empty lines": ("t;x;y\n" + rows("{t};{x};{y}") + "\n" * 20, 2, 1000, {}),
+    "elapsed milliseconds beside whole seconds": (
+        "Timestamp,Milliseconds,x\n"
+        + rows(lambda i, x, **_: f"2024-03-25 10:00:0{(i + 700) // 1000},{i},{x}"),
+        1,
+        1000,
+        {"time": START},
+    ),
+    "stamps with jitter": ("Aika,x\n" + rows(lambda i, x, **_: f"{JITTERED[i]:.6f},{x}"), 1, 1000, {}),
+    "unit with a remark": ("t,Acc (g pk)\n" + rows("{t},{x}"), 1, 1000, {"name": "Acc", "unit": "g pk"}),
+    "unit in two words": ("t,acc_m_s2\n" + rows("{t},{x}"), 1, 1000, {"unit": "m/s^2"}),
     "summary beside and below": (
         "time,x,,RMS\n" + rows("{t},{x},,").replace(",,\n", ",,0.98\n", 1) + "\nMean,0.01,,\nEnd of data\n",
         1,
@@ -399,7 +476,51 @@ def test_export(tmp_path, name):
     assert looks_like_recording(path)
 
 
+@pytest.mark.parametrize(
+    ("line", "rate"),
+    [
+        ("Sample Rate,1k", 1000),
+        ("Sample_Rate: (1kS/s)", 1000),
+        ("Sample rate per channel: 1000", 1000),
+        ("Sampling cycle,1ms", 1000),
+        ("Ts = 0.001", 1000),
+        ("Frecuencia de muestreo: 1000 Hz", 1000),
+        ("Fréquence d'échantillonnage: 1000", 1000),
+        ("采样间隔,0.001s", 1000),
+        ("Sampling interval: 10 s", 0.1),
+        ("Sample time: 0.64 s", None),
+        ("Interval: 10 min", None),
+    ],
+)
+def test_ways_to_state_a_rate(tmp_path, line, rate):
+    assert_holds(read_file(saved(tmp_path, f"{line}\nx\n" + rows("{x}"))), 1, rate)
+
+
+@pytest.mark.parametrize(("unit", "is_bad"), [("s", False), ("min", True)])
+def test_times_without_values_at_the_ends_are_no_samples(tmp_path, unit, is_bad):
+    path = saved(tmp_path, f"t ({unit}),x,y\n-0.002,,\n-0.001,,\n" + rows("{t},{x},{y}") + "0.6,,\n")
+    recording = read_file(path)
+    assert_holds(recording, 2, 1000 if unit == "s" else 1000 / 60)
+    assert re.findall(r"\d+ \w+ row \d+", messages(recording, "blank_rows")) == [
+        "2 before row 4",
+        "1 after row 603",
+    ]
+    assert any(problem.fatal for problem in inspect(path).problems) == is_bad  # a cycle must be whole
+
+
 REFUSED = {
+    "spectrum in hertz": ("x-axis,M1\nHertz,Volt\n" + rows("{t},{x}"), "spectrum"),
+    "spectrum in decibels": ("X,MATH,Start,Increment,\nSequence,dBV,0,0.25\n" + rows("{i},{x},"), "spectrum"),
+    "optical spectrum": ("Wavelength (nm),Intensity\n" + rows("{t},{x}"), "spectrum"),
+    "time in days": ("Time [d],x\n" + rows("{t},{x}"), "--sample-rate"),
+    "time in a garbled unit": ("Time (Âµs),x\n" + rows("{t},{x}"), "--sample-rate"),
+    "time as joined digits": ("time,x\n" + rows("20240325100000.{i:03},{x}"), "--sample-rate"),
+    "rows in brackets": (rows("[{x}, {y}, {z}]"), "within its cells"),
+    "one signal along the rows": ("NPTS= 1800, DT= .001 SEC\n" + rows("{x} {y} {z}"), "along its rows"),
+    "one signal in printed columns": (
+        "Time,Amp,Time,Amp\n" + rows(lambda t, x, y, **_: f"{t},{x},{t + 0.6:.3f},{y}"),
+        "printed page",
+    ),
     "spectrum": ("Frequency (Hz),Amplitude (g)\n" + rows("{i}.5,{x}"), "spectrum"),
     "spectrum in whole hertz": ("Hz,g\n" + rows("{i},{x}"), "spectrum"),
     "spectrum with a sample rate": ("Sample rate: 2560\nfreq;PSD\n" + rows("{t};{x}"), "spectrum"),

@@ -89,7 +89,8 @@ class Examination:
         samples, longest = self._stretches.samples, self._stretches.longest
         if not samples:
             return [Problem("empty", "There are no samples. Record it again.")]
-        if is_process and longest < samples:
+        is_trimmed = any(problem.kind == "blank_rows" for problem in self._reported)
+        if is_process and (longest < samples or is_trimmed):
             return [
                 Problem("broken", "A machine cycle is taken whole, and this one has holes. Record it again.")
             ]

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from swashplate.dsp.rates import is_process_rate
 from swashplate.errors import SwashplateError
+from swashplate.io.headings import split_suffix
 from swashplate.io.label_values import name_key
 from swashplate.recording import channel_title
 from swashplate.units import conversion
@@ -86,6 +87,10 @@ def _match(names: Names, units: Names, wanted: Names, wanted_units: Names, chose
 
 def _rows(names: Names, wanted: Names, chosen: bool) -> tuple[int, ...]:
     keys, wanted_keys = ([name_key(name or "") for name in side] for side in (names, wanted))
+    if not set(wanted_keys) <= set(keys):  # `x_mg` is `x_g` in another unit
+        keys, wanted_keys = (
+            [name_key(split_suffix(name or "")[0]) for name in side] for side in (names, wanted)
+        )
     by_name = all(wanted_keys) and len(set(wanted_keys)) == len(wanted)
     if by_name and all(keys.count(key) == 1 for key in wanted_keys):
         return tuple(map(keys.index, wanted_keys))

@@ -1,36 +1,26 @@
 """The step from named arrays, in a file of any format, to a recording."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 from swashplate.io.columns import Batch, Table
-from swashplate.io.contents import Array, Contents, Place
-from swashplate.io.facts import Facts, Note, read_facts
-from swashplate.io.headings import Heading, answers_to, split_heading, words
+from swashplate.io.contents import Array, Contents
+from swashplate.io.descriptions import SIGNAL_LENGTH, Series, described, is_generic
+from swashplate.io.headings import Heading, answers_to
 from swashplate.io.request import Refusal, Request, block_rows, spectrum_refusal
 from swashplate.io.table import table_blocks
 from swashplate.recording import Problem, Recording
 
 _MOST_ARRAYS = 2000
 _MOST_COLUMNS = 64
-_SIGNAL_LENGTH = 1000  # a shorter array beside a long one is a setting, such as a window
-_GENERIC = re.compile(r"data|values?|y ?(values?|data)|samples|signals?|arr \d+|ans|axis \d|\d*")
-_NAMES = re.compile(r"((channel|signal|column|ch) ?)?(names?|labels?)|channels|columns|block \d+ items")
-_UNITS = re.compile(r"((channel|signal) ?)?units")
-
-
-class _Series(NamedTuple):
-    array: Array
-    headings: list[Heading]
-    facts: Facts
 
 
 def array_blocks(contents: Contents, request: Request) -> Iterator[Recording]:
-    every = _described(_usable(contents.arrays, request), contents)
+    every = described(_usable(contents.arrays, request), contents)
+    every = [series for series in every if not Heading(series.facts.axis_unit).says_frequency] or every
     chosen, channels, problems = _choose(_sets(every), request.channels)
     length, headings = chosen[0].array.length, [heading for series in chosen for heading in series.headings]
     request.check_size(length, len(headings))
@@ -73,68 +63,17 @@ def _usable(arrays: list[Array], request: Request) -> list[Array]:
     )
 
 
-def _described(arrays: list[Array], contents: Contents) -> list[_Series]:
-    """Facts come from the nearest place that states them, and never from another signal's."""
-    least = min(_SIGNAL_LENGTH, max(array.length for array in arrays) / 2)
-    signals = [array.place for array in arrays if array.length >= least]
-    owned = {place[:depth] for place in signals for depth in range(1, len(place) + 1)}
-    loose: dict[Place, list[Note]] = defaultdict(list)  # groups of notes alone, under the place they describe
-    for place, notes in contents.notes.items():
-        if place and place not in owned:
-            loose[
-                max(
-                    (place[:depth] for depth in range(len(place)) if place[:depth] in owned),
-                    key=len,
-                    default=(),
-                )
-            ] += notes
-    described = []
-    for array in arrays:
-        nearest = [array.place[:depth] for depth in range(len(array.place), -1, -1)]
-        scopes = [notes.get(place, []) for place in nearest for notes in (contents.notes, loose)]
-        facts = read_facts(_by_prefix(array.place, contents), *scopes)
-        described.append(_Series(array, _headings(array, contents, facts.unit), facts))
-    return described
-
-
-def _by_prefix(place: Place, contents: Contents) -> list[Note]:
-    """`accel_fs` beside `accel`."""
-    prefix = f"{words(''.join(place[-1:]))} "
-    beside = ((words(key), value) for key, value in contents.notes.get(place[:-1], []))
-    return [(key.removeprefix(prefix), value) for key, value in beside if key.startswith(prefix)]
-
-
-def _is_generic(name: str) -> bool:
-    return bool(_GENERIC.fullmatch(words(name)))
-
-
-def _headings(array: Array, contents: Contents, unit: str | None) -> list[Heading]:
-    place = array.place
-
-    def listed(key: re.Pattern[str]) -> list[str]:
-        lists = (entry for at in (place, place[:-1]) for entry in contents.lists.get(at, []))
-        found = (texts for name, texts in lists if key.fullmatch(words(name)) and len(texts) == array.width)
-        return next(found, [""] * array.width)
-
-    if array.width > 1:
-        return [
-            split_heading(name, own or unit) for name, own in zip(listed(_NAMES), listed(_UNITS), strict=True)
-        ]
-    stated = listed(_NAMES)[0] if len(place) > 1 and _is_generic(place[-1]) else ""
-    return [split_heading(stated or next((name for name in place[::-1] if not _is_generic(name)), ""), unit)]
-
-
-def _sets(every: list[_Series]) -> list[list[_Series]]:
+def _sets(every: list[Series]) -> list[list[Series]]:
     """Arrays of one length and rate belong together, unless groups repeat names as the runs of a test do."""
     names = Counter(
         name
         for series in every
         for name in series.array.place[-1:]
-        if not (_is_generic(name) or Heading(name).says_time)
+        if not (is_generic(name) or Heading(name).says_time)
     )
     by_group = any(count > 1 for count in names.values())
     rates = {series.array.length: series.facts.rate_hz for series in every if series.facts.rate_hz}
-    sets: dict[Any, list[_Series]] = defaultdict(list)
+    sets: dict[Any, list[Series]] = defaultdict(list)
     for series in every:
         array = series.array
         rate = series.facts.rate_hz or rates.get(array.length)
@@ -143,8 +82,8 @@ def _sets(every: list[_Series]) -> list[list[_Series]]:
 
 
 def _choose(
-    sets: list[list[_Series]], wanted: tuple[str, ...]
-) -> tuple[list[_Series], tuple[str, ...], list[Problem]]:
+    sets: list[list[Series]], wanted: tuple[str, ...]
+) -> tuple[list[Series], tuple[str, ...], list[Problem]]:
     """One set, the channels wanted from it, and what was left out."""
     if any(not choice.isdecimal() for choice in wanted):
         fitting = [narrowed for found in sets if (narrowed := _narrowed(found, wanted))]
@@ -160,12 +99,12 @@ def _choose(
         )
     if not wanted and sum(series.array.width > 1 and not series.headings[0].name for series in sets[0]) > 1:
         raise Refusal(f"holds several tables of signals. Choose with --channels, from: {_titles(sets[:1])}.")
-    shorter = [found for found in sets[1:] if found[0].array.length >= _SIGNAL_LENGTH and not wanted]
+    shorter = [found for found in sets[1:] if found[0].array.length >= SIGNAL_LENGTH and not wanted]
     message = f"Shorter signals were left out, and --channels chooses them: {_titles(shorter)}."
     return sets[0], wanted, [Problem("left_out", message, fatal=False)] if shorter else []
 
 
-def _narrowed(found: list[_Series], wanted: tuple[str, ...]) -> tuple[list[_Series], tuple[str, ...]] | None:
+def _narrowed(found: list[Series], wanted: tuple[str, ...]) -> tuple[list[Series], tuple[str, ...]] | None:
     """Apply the choices that name a group or a whole array, and keep those that name a channel."""
     channels, whole = [], []
     for choice in wanted:
@@ -190,8 +129,8 @@ def _narrowed(found: list[_Series], wanted: tuple[str, ...]) -> tuple[list[_Seri
     return list(kept.values()), tuple(channels)
 
 
-def _titles(sets: Sequence[list[_Series]]) -> str:
-    def title(series: _Series) -> str:
+def _titles(sets: Sequence[list[Series]]) -> str:
+    def title(series: Series) -> str:
         place, name = series.array.place, series.headings[0].name
         return name if name and name not in place and series.array.width == 1 else "/".join(place)
 

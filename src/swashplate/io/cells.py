@@ -17,7 +17,8 @@ SPACES = " "
 """As a separator, any run of spaces and tabs."""
 
 NO_VALUE = (
-    r"(?i)^(?:[-+]?(?:nan|na|n/a|nat|null|none|missing|1[.,]#[a-z]+[0-9]*|nan\(ind\)|inf|infinity|∞)|#[a-z/0!?]+|"
+    r"(?i)^(?:[-+]?(?:nan|na|n/a|nat|null|none|missing|1[.,]#[a-z]+[0-9]*|nan\(ind\)|inf|infinity|∞)|"
+    r"#(?:n/?[avb]|[a-z/0]+[!?]|#+)|"
     r"[-*?–—]+|[-+]*(?:over|under|ovf|ovl|burnout|overrange|overflow|overload))$"
 )
 """How programs write a missing or out-of-range value. Polars uses this pattern too."""

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
-from math import isclose
+from math import inf, isclose
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from swashplate.io.columns import Batch, Roles, Table
+from swashplate.io.columns import Batch, Table
 from swashplate.io.dates import date_readings, epoch_unit, moment
 from swashplate.io.headings import seconds_in
 from swashplate.io.request import Refusal, Request
+from swashplate.io.roles import Roles
 from swashplate.io.time_columns import ClockParts
 from swashplate.io.timing import Rows, Timing, measure_timing, tidy_rate
 from swashplate.recording import Problem
@@ -20,6 +21,7 @@ _DAY_S = 86_400
 _CARRIED_ROWS = 4096  # of the batch before, so that a short last batch is judged like the others
 _MOST_DRIFT = 0.1
 _SPREADSHEET_DAYS, _MATLAB_DAYS = (36_526, 51_500), (730_486, 745_500)  # 2000 to 2040
+_JOINED_DIGITS = (2.000e13, 2.040e13)  # 20240325100000
 
 
 class _Axis:
@@ -62,7 +64,7 @@ class Clock:
 
     def __init__(self, table: Table, first: Batch, roles: Roles, request: Request) -> None:
         self._table, self._request, self._first = table, request, first
-        self.rate_hz, self.start = table.facts.rate_hz, table.facts.start
+        self.rate_hz, self.start = roles.rate_hz, table.facts.start
         self._notes: list[Problem] = []
         axes = [_Axis(parts, first) for parts in roles.clocks]
         self._axis = self._choose(axes, roles.signals) if axes else None
@@ -144,6 +146,12 @@ class Clock:
                 "holds channels with different sample rates, each after its own time column. "
                 "Choose those of one rate with --channels."
             )
+        span = (best[0].first[0].step or inf) * len(self._first.rows)
+        if len(best) > 1 and isclose(best[1].origin - best[0].origin, span, rel_tol=0.01):
+            raise Refusal(
+                "continues one signal in further columns, as on a printed page. "
+                "Export it as one column, or choose a part with --channels."
+            )
         return min(best if steps else axes, key=self._rank)
 
     def _settle_rate(self, axis: _Axis) -> None:
@@ -186,18 +194,17 @@ class Clock:
         heading = self._table.headings[min(axis.parts)]
         if isclose(step, 1):
             return None  # as likely a count of rows
-        in_days = step < 1e-3 and any(
-            low < axis.origin < high for low, high in (_SPREADSHEET_DAYS, _MATLAB_DAYS)
-        )
+        dates = (_JOINED_DIGITS, _SPREADSHEET_DAYS, _MATLAB_DAYS) if step < 1e-3 else (_JOINED_DIGITS,)
+        like_dates = any(low < axis.origin < high for low, high in dates)
         others = [column for index, column in enumerate(self._first.columns) if index not in axis.parts]
         one_signed = all(
             column.dtype.kind in "fiu" and not ((column < 0).any() and (column > 0).any())
             for column in others
         )
         like_spectrum = not heading.says_time and one_signed and step > 0.02
-        if step < 1 and not in_days and not like_spectrum:
+        if step < 1 and not (like_dates or like_spectrum or heading.says_odd_time_unit):
             return 1.0
-        doubt = "may be the frequencies of a spectrum" if like_spectrum else "states no unit"
+        doubt = "may be the frequencies of a spectrum" if like_spectrum else "states no unit that is known"
         raise Refusal(
             f"has a column ({self._title(axis)}) that rises in steps of {step:.6g} and {doubt}. "
             "If it is time, give the rate with --sample-rate."

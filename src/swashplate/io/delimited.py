@@ -1,6 +1,7 @@
 """Delimited text: CSV and its kin."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
@@ -19,6 +20,7 @@ _HEAD_BYTES = 2**17
 _CHUNK_BYTES = 2**23
 _MOST_BYTES_ACROSS = 100 * 10**6
 _MOST_ROWS_ACROSS = 64
+_CLOSED_ROW = re.compile(r"(?=.*\.)[^;]*[,\t ][^;]*\d;+")  # semicolons that end a row and part nothing
 
 
 def read(request: Request) -> Iterator[Recording]:
@@ -44,6 +46,8 @@ def text_table(
     ends = lines[-3:]
     if size > len(head) and len(lines) > 1:
         lines.pop()
+    closed = all(_CLOSED_ROW.fullmatch(line) for line in list(filter(None, lines))[-8:])
+    lines = [line.rstrip(";") for line in lines] if closed else lines
     separator = separator or number_separator(lines)
     if max(len(split_line(line, separator)) for line in ends) > MOST_CHANNELS:
         turned = _rows_into_columns(file, size, encoding, separator, request)
@@ -55,7 +59,7 @@ def text_table(
     chunks = _chunks(
         file, grid.top, None if as_bytes and text.count("\r") == text.count("\r\n") else encoding
     )
-    batches = parser.batches(chunks)
+    batches = parser.batches((chunk.replace(b";", b"") for chunk in chunks) if closed else chunks)
     first = list(islice(batches, 1))  # shows whether the dates are clear
     facts = read_facts(grid.notes, notes or [])
     unclear = next((reader.unclear for reader in parser.stamp_readers.values() if reader.unclear), None)

@@ -21,20 +21,28 @@ _RATE = re.compile(
     r"(.* )?((sampl\w*|data|scan|acq\w*|output|update|record\w*) ?(rate|freq\w*)|"
     r"f ?s|sr|odr|srate|sfreq|f ?samp\w*|"
     r"samples per sec\w*|abtast(rate|frequenz)|messrate|"
-    r"\w*(采样率|采样频率|サンプリング周波数))( in)?( (?P<unit>\w+))?"
+    r"(fr[eé][cq]uen\w+|ta[sxu]+a?|частота)( \w+)? "
+    r"(muestreo|amostragem|campionamento|[eé]chantillonnage|дискретизации)|"
+    r"\w*(采样率|采样频率|サンプリング周波数))( per ch\w*)?( in)?( (?P<unit>\w+))?"
 )
 _STEP = re.compile(
-    r"((.* )?((sampl\w*|time|x|record\w*|log\w*) ?(interval|period|step|inc|incr|increment)|delta ?[xt]|d ?t|"
-    r"wf increment|h resolution|t ?inc|t ?interval|x axis delta|sample time|"
-    r"abtastintervall)|increment|interval|sampling)( (?P<unit>\w+))?"
+    r"((.* )?((sampl\w*|time|x|record\w*|log\w*) ?(interval|period|cycle|step|spacing|inc|incr|increment)|"
+    r"delta ?[xt]|d ?t|wf increment|h resolution|t ?inc|t ?interval|x axis delta|abtastintervall|"
+    r"\w*(采样|サンプリング)(周期|间隔|間隔))|increment)( (?P<unit>\w+))?"
 )
+# These also name a shaft's rate, a recording's length, or the time between recordings.
+_VAGUE_RATE = re.compile(r"rate( (?P<unit>k?hz))?")
+_VAGUE_STEP = re.compile(r"((.* )?sampl\w* time|t ?s(amp\w*)?|interval|sampling)( (?P<unit>\w+))?")
+_SLOWEST_VAGUE_STEP_HZ = 10
 _SPEED = re.compile(r"(.* )?(rpm|speed|drehzahl|转速)( .*)?")
 _NOT_THE_SPEED = re.compile(r"\b(max\w*|min(imum)?(?!$)|limit|range|rated|start|stop|end|step|tolerance)\b")
 _UNIT = re.compile(r"((y|v|y axis|vertical|signal|data|eng\w*) ?)?units?( (label|string))?|eu|einheit")
 _AXIS_UNIT = re.compile(
-    r"(wf )?(x|h|x axis|horizontal|time) ?(units?( (label|string))?|dimension|name)|domain"
+    r"(wf )?(x|h|x axis|horizontal|time) ?(units?( (label|string))?|dimension|name|label)|domain"
 )
-_LENGTH = re.compile(r"((num|number of|total|no of) )?(samples|points)|record length|maxlines|sample count")
+_LENGTH = re.compile(
+    r"((num|number of|total|no of) )?(samples|points)|(record|memory) length|maxlines|npts|sample count"
+)
 _NOT_THE_START = re.compile(
     r"\b(cal|calib\w*|end|stop\w*|export\w*|saved?|firmware|version|build|modif\w*|due)\b"
 )
@@ -43,7 +51,7 @@ _QUANTITY = re.compile(
     r"(?P<plain>\+?\d*[.,]?\d+(?:[eE][-+]?\d+)?))\.?"
     r"(?:[ \t]*[(\[]?(?P<unit>(?:1/|[^\W\d])[\w/]*)|(?=[\s,;)]|$))"
 )
-_HERTZ = re.compile(r"(?i)([kmg]?)(hz|sps|(s|sa|samples?)/s(ec)?)|hertz")
+_HERTZ = re.compile(r"(?i)([kmg]?)(hz|sps|(s|sa|samples?)/s(ec)?|(?<=k))|hertz")
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,7 @@ class Facts:
 def read_facts(*scopes: Iterable[Note]) -> Facts:
     """Take each fact from the first scope that states it. One stated in two ways is not known."""
     notes = [[(words(key[-80:]), key, value.strip()) for key, value in scope] for scope in scopes]
-    rates = (_agreed(find(scope)) for find in (_rates, _steps, _bare_rates) for scope in notes)
+    rates = (_agreed(find(scope)) for find in (_rates, _steps, _vague_rates) for scope in notes)
     every = [note for scope in notes for note in scope]
     start, unclear_date = _start(every)
     lengths = [value for key, _, value in every if _LENGTH.fullmatch(key)]
@@ -96,7 +104,7 @@ def notes_in(cells: Iterable[str]) -> Iterator[Note]:
 
 
 def _quantity(text: str) -> tuple[float | None, str | None]:
-    if not (found := _QUANTITY.match(text)):
+    if not (found := _QUANTITY.match(text.lstrip("(\"'"))):
         return None, None
     digits = re.sub(r"[^\d.]", "", found["grouped"]) if found["grouped"] else found["plain"].replace(",", ".")
     unit = found["unit"]
@@ -125,23 +133,21 @@ def _keyed(pattern: re.Pattern[str], notes: _Notes) -> Iterator[tuple[float, str
                 )
 
 
-def _rates(notes: _Notes) -> Iterator[float | None]:
-    return (_as_rate(number, unit or "Hz") for number, unit in _keyed(_RATE, notes))
+def _rates(notes: _Notes, keys: re.Pattern[str] = _RATE) -> Iterator[float | None]:
+    return (_as_rate(number, unit or "Hz") for number, unit in _keyed(keys, notes))
 
 
-def _steps(notes: _Notes) -> Iterator[float | None]:
+def _steps(notes: _Notes, keys: re.Pattern[str] = _STEP) -> Iterator[float | None]:
     """A step of 1 or more without a unit is as likely a default, or milliseconds, as seconds."""
     axis_unit = next(filter(seconds_in, _cells(_AXIS_UNIT, notes)), None)
-    steps = ((number, unit or axis_unit) for number, unit in _keyed(_STEP, notes))
+    steps = ((number, unit or axis_unit) for number, unit in _keyed(keys, notes))
     return (_as_rate(number, unit or "s") for number, unit in steps if unit or number < 1)
 
 
-def _bare_rates(notes: _Notes) -> Iterator[float | None]:
-    """`rate` alone also names a shaft's, which is low."""
-    rates = (
-        _as_rate(number, unit or "Hz") for number, unit in _keyed(re.compile("rate( (?P<unit>k?hz))?"), notes)
-    )
-    return (rate for rate in rates if rate and rate >= PROCESS_RATE_HZ)
+def _vague_rates(notes: _Notes) -> Iterator[float | None]:
+    """Only values too fast to mean anything else."""
+    yield from (rate for rate in _steps(notes, _VAGUE_STEP) if rate and rate >= _SLOWEST_VAGUE_STEP_HZ)
+    yield from (rate for rate in _rates(notes, _VAGUE_RATE) if rate and rate >= PROCESS_RATE_HZ)
 
 
 def _speeds(notes: _Notes) -> Iterator[float | None]:
@@ -159,7 +165,9 @@ def _agreed(values: Iterable[float | None]) -> float | None:
 
 
 def _cells(pattern: re.Pattern[str], notes: _Notes) -> Iterator[str]:
-    return (value.split("\t")[0] for key, _, value in notes if value and pattern.fullmatch(key))
+    return (
+        value.split("\t")[0].strip("\"'} ") for key, _, value in notes if value and pattern.fullmatch(key)
+    )
 
 
 def _start(notes: _Notes) -> tuple[datetime | None, str | None]:

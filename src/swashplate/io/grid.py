@@ -8,14 +8,14 @@ from itertools import pairwise
 
 from swashplate.io.cells import Row, shape_of, split_line
 from swashplate.io.facts import Note
-from swashplate.io.header_rows import column_headings, header_cells, header_notes, heading_rows
+from swashplate.io.header_rows import column_headings, header_cells, header_notes, heading_rows, without_keys
 from swashplate.io.headings import Heading, is_unit, split_heading
 from swashplate.io.request import Refusal
 
 _SURE_ROWS = 8  # as many rows of samples in a run are no part of a preamble
 _DAMAGED = re.compile(r"^[-+(]?\d|^[^:=]*(\d[.,]\d|\s\d+$)")
 _WITH_UNIT = re.compile(r"[-+−]?\d*[.,]?\d+(?:[eE][-+]?\d+)?\s*(\D.*)")
-_AFTER_TEXT = re.compile(r"(?:[\s=>]|\D:)[-+]?\d+[.,]\d+$")
+_AFTER_TEXT = re.compile(r"(?:[\s=>]|\D:)[-+]?\d+[.,]\d+$|^\W*\d+[.,]\d+(?:[eE][-+]?\d+)?\W*$")
 _NO_NUMBERS = (
     "holds no rows of numbers. Check that it is a recording, that its cells hold nothing but numbers, "
     "and that the export finished."
@@ -49,7 +49,7 @@ def find_grid(lines: Sequence[str], separator: str) -> Grid:
 
     above = [header_cells(line, separator, len(kinds)) for line in lines[:top]]
     headings_at = heading_rows(above, filled, numbered=numbered)
-    names, units = (above[at] if at is not None else [] for at in headings_at)
+    names, units = (without_keys(above[at]) if at is not None else [] for at in headings_at)
     if names and len(names) == filled[-1] and numbered:
         names = ["", *names]  # R leaves out the heading of its row names
     elif separator == "," and above and not names and _has_split_numbers(above[-1], body):

@@ -36,12 +36,14 @@ def heading_rows(
     for at, row in reversed(list(enumerate(above))):
         if all(re.fullmatch(r"[-=_*]*", cell) for cell in row):
             continue
-        cells = [row[index] for index in filled if index < len(row) and row[index]]
+        cells = [cell for index, cell in enumerate(without_keys(row)) if cell and index in filled]
         least = filled[-1] + 1 - (numbered and adjacent and len(filled) > 1 and not row[0].endswith(":"))
         covers = len(row) >= least and 2 * len(cells) >= len(filled)
+        covers &= not row[0].endswith(":") or any(row[filled[-1] :])  # else one setting, padded to the width
         key = words(row[0]) if len(row) > 1 else ""
         as_units = sum(
-            bool(is_unit(_bare_unit(cell)) or re.match(r"[(\[](?!\d+[)\]])", cell)) for cell in cells
+            bool(is_unit(_bare_unit(cell)) or (len(cells) > 1 and re.match(r"[(\[](?!\d+[)\]])", cell)))
+            for cell in cells
         )
         below_names = len(cells) > 3 and at > 0 and shape_of(above[at - 1]) == "t" * len(row)
         if covers and (
@@ -51,10 +53,8 @@ def heading_rows(
             continue
         keyed = bool(_NAMES_KEY.fullmatch(key))
         first, distinct = split_heading(cells[0] if cells else ""), len(set(cells)) == len(cells)
-        leads = (
-            distinct
-            and len(cells) > 1
-            and (first.says_only_time or first.says_counter or first.says_frequency)
+        leads = len(set(cells)) > max(1, len(cells) / 2) and (
+            first.says_only_time or first.says_counter or first.says_frequency
         )
         if covers and (adjacent or keyed or leads or len(filled) > 2) and _could_be_names(cells, adjacent):
             names.append((leads, adjacent and distinct, keyed, at + 1 in units, adjacent, at))
@@ -65,6 +65,13 @@ def heading_rows(
         return units[0], None
     names_at = max(names)[-1] if names else None
     return names_at, min((at for at in units if at > (names_at or 0)), default=next(iter(units), None))
+
+
+def without_keys(row: Row) -> Row:
+    """Where each channel has its own block of settings, the key stands before every value."""
+    key = words(row[0]) if row else ""
+    is_key = row[1:].count(row[0]) if _NAMES_KEY.fullmatch(key) or _UNITS_KEY.fullmatch(key) else False
+    return ["" if cell == row[0] else cell for cell in row] if is_key and len(set(row)) > 1 else row
 
 
 def _could_be_names(cells: Row, adjacent: bool) -> bool:
@@ -119,8 +126,10 @@ def header_notes(
         rows = [list(map(_with_decimal_points, row)) for row in rows]
     for keys, values in pairwise(rows):
         is_table = re.fullmatch("tt+", shape_of(keys)) and re.search("^[nd]|..[nd]", shape_of(values))
-        if is_table and len(keys) == len(values):
+        if is_table and len(keys) == len(values) and (":" not in keys[0] or ":" not in values[0]):
             yield from zip(keys, values, strict=True)
+        elif keys and keys[0].endswith(":") and not any(keys[1:]) and shape_of(values)[:1] in ("n", "d"):
+            yield keys[0].rstrip(": "), "\t".join(values)
     for row in filter(any, [*rows, *map(aside, body[:_SIDE_ROWS])]):
         yield from notes_in(row)
 

@@ -37,16 +37,17 @@ _COUNTER = re.compile(
 _FREQUENCY = re.compile(r"f|orders?|.*(\bfreq|fr[eé][cq]uen|频率|周波数|частота).*")
 _SPECTRAL = re.compile(r"\b(fft|psd|frf|spectrum|spectra|spektrum|autospectrum)\b")
 _REMARK = re.compile(
-    r"((fault|event|class|user) )?(comments?|notes?|remarks?|annotations?|markers?|marks?|events?|"
-    r"labels?|class|target|anomaly|fault|state|status|flags?|condition|id|alarms?|alarm ?out|alarm \d.*)"
+    r"(.* )?(comments?|notes?|remarks?|annotations?|markers?|events?|labels?|class|status|flags?|id|type)|"
+    r"marks?|target|anomaly|changepoint|(fault )?(state|condition)|fault|alarms?|alarm ?out|alarm \d.*"
 )
 _OTHER_UNIT = re.compile(
-    r"[kmMμu]?(N|Nm|A|W|Hz|m/m|V/V|ε|strain|rad(/s)?)|K|°|%|(?i:newtons?|pounds?|pascals?|amps?|amperes?|lbf?|kg|"
-    r"deg|(deg|°)/s|dps|db\w{0,3}|a\.u\.|eu|raw|-|sequence|index|samples?|[yhmd]{1,4}[-/:.][ymdhsf0/:. -]+)"
+    r"[kmMμu]?(N|N[.·*-]?m|A|W|Hz|m/m|V/V|ε|strain|rad(/s)?)|[nμum]T|nm|K|°|%|"
+    r"(?i:newtons?|pounds?|pascals?|amps?|amperes?|hertz|decibels?|lbf?|kgf?|deg|"
+    r"(deg|°)/s|dps|db\w{0,3}|a\.u\.|eu|raw|-|sequence|index|samples?|[yhmd]{1,4}[-/:.][ymdhsf0/:. -]+)"
 )
 _BRACKETED = re.compile(r"(.*?)[\s_]*(?:\[([^\[\]]{0,24})\]|\(((?:[^()]|\([^()]*\)){0,24})\))")
 _UNIT_AFTER = re.compile(r"(.+?)(?: in | ?/ ?|, )(\S+)")
-_UNIT_SUFFIXES = {"ms2": "m/s^2", "mps2": "m/s^2"} | {
+_UNIT_SUFFIXES = {"ms2": "m/s^2", "mps2": "m/s^2", "m_s2": "m/s^2", "mm_s": "mm/s", "volts": "V"} | {
     unit.lower(): unit
     for unit in ("g", "mg", "m/s2", "m/s^2", "mm/s", "mV", "bar", "psi", "kPa", "MPa", "Hz", "rpm")
 }
@@ -100,6 +101,11 @@ class Heading:
         return self.says_time and bool(named or seconds_in(self.unit))
 
     @property
+    def says_odd_time_unit(self) -> bool:
+        """Days, or a fraction of a second whose prefix was garbled."""
+        return bool(re.search(r"(?i)[(\[](\S{1,2}s|d|days?)[)\]]", f"{self.name} ({self.unit})"))
+
+    @property
     def says_nothing(self) -> bool:
         return bool(_AXIS.fullmatch(self.words)) and not parse_unit(self.unit)
 
@@ -109,12 +115,20 @@ class Heading:
 
     @property
     def says_frequency(self) -> bool:
-        in_hertz = (self.unit or self.name or "").lower() in ("hz", "khz", "mhz", "cpm", "orders")
+        in_hertz = (self.unit or self.name or "").lower() in ("hz", "hertz", "khz", "mhz", "cpm", "orders")
         return in_hertz or (bool(_FREQUENCY.fullmatch(self.words)) and not self.unit)
 
     @property
     def says_spectrum(self) -> bool:
         return bool(_SPECTRAL.search(self.words) or re.search(r"(?i)/\W*(sqrt|rt)?\W*hz", self.unit or ""))
+
+    @property
+    def says_decibels(self) -> bool:
+        return (self.unit or "").lower().startswith(("db", "decibel"))
+
+    @property
+    def says_calendar(self) -> bool:
+        return self.says_time or bool(self.seconds) or self.words in ("year", "month", "day")
 
     @property
     def says_remark(self) -> bool:
@@ -134,14 +148,25 @@ def split_heading(text: str, unit: str | None = None) -> Heading:
     own = None
     if found := _BRACKETED.fullmatch(name):
         inside = (found[2] or found[3] or "").strip()
-        squared = found[2] is not None and not re.fullmatch(r"\d+|[XYZxyz]", inside)
+        squared = found[1] and found[2] is not None and not re.fullmatch(r"\d+|[XYZxyz]", inside)
         if not inside or is_unit(inside) or squared or re.search(r"[/^²°]", inside):
             name, own = found[1], inside
     elif (found := _UNIT_AFTER.fullmatch(name)) and is_unit(found[2]) and not is_unit(name):
         name, own = found[1], found[2]
-    elif found := re.fullmatch(r".+[_ ](\S+)", name):
-        own = _UNIT_SUFFIXES.get(found[1].lower())
+    else:
+        own = split_suffix(name)[1]
     return Heading(name or None, unit or own or None)
+
+
+def split_suffix(name: str) -> tuple[str, str | None]:
+    """Part a name from a unit that is its last word.
+
+    >>> split_suffix("acc_x_m_s2"), split_suffix("acc_x")
+    (('acc_x', 'm/s^2'), ('acc_x', None))
+    """
+    found = re.fullmatch(r"(.+?)[_ ]((?:mm?_)?[^\s_]+)", name)
+    unit = found and _UNIT_SUFFIXES.get(found[2].lower())
+    return (found[1], unit) if found and unit else (name, None)
 
 
 def answers_to(heading: Heading, wanted: str) -> bool:

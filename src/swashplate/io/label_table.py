@@ -163,7 +163,9 @@ def _positive(text: str, where: str, heading: str) -> float | None:
     value = typed_number(number, where, within=_PLAUSIBLE[heading])
     if value and not 0 < value < 1e9:
         raise SwashplateError(f"{where} is '{text}'. Give a realistic number above 0, or leave it empty.")
-    return value * (1000 if kilo else 1) if value else None
+    if not value:
+        return value if heading == "rpm" else None  # a shaft can stand still, but a rate of 0 is unknown
+    return value * (1000 if kilo else 1)
 
 
 def _located(folder: Path, cell: str, listing: Callable[[Path], dict[str, str]]) -> str:

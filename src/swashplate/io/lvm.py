@@ -1,12 +1,12 @@
 """LabVIEW measurement files: delimited text in segments, each of which may have a header."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from swashplate.io.columns import Batch
+from swashplate.io.columns import Batch, Table
 from swashplate.io.dates import CLOCK_WITHIN, clock_seconds
 from swashplate.io.delimited import text_table
 from swashplate.io.request import Refusal, Request
@@ -21,13 +21,17 @@ class _Segment(NamedTuple):
     clock_s: float
     offset_s: float
     step_s: float
+    unused: frozenset[int]  # columns that the header gives no samples
 
 
 def read(request: Request) -> Iterator[Recording]:
     with request.path.open("rb") as file:
-        separator = "," if re.search(rb"\nSeparator.Comma", file.read(500)) else "\t"
+        stated = re.search(rb"\nSeparator.(?:Comma|Tab)", file.read(500))
+        separator = stated and ("," if stated[0].endswith(b"Comma") else "\t")
         table = text_table(file, request, separator=separator)
-        segments = list(_segments(request, separator))
+        segments = list(_segments(request, separator or "\t"))
+        if segments:
+            table = _without(table, frozenset.intersection(*(segment.unused for segment in segments)))
         if len(segments) > 1:
             table = replace(table, batches=_with_breaks(table.batches, segments))
         # X_Value is in seconds unless the header names another unit.
@@ -40,32 +44,36 @@ def read(request: Request) -> Iterator[Recording]:
 
 def _segments(request: Request, separator: str) -> Iterator[_Segment]:
     entry = re.compile(rf"\n(Samples|Time|X0|Delta_X){separator}([^\r\n]*)".encode())
-    header: dict[bytes, list[str]] = {}
+    header: dict[bytes, dict[int, str]] = {}
     with request.path.open("rb") as file:
         while chunk := file.read(_CHUNK_BYTES):
             for key, values in entry.findall(b"\n" + chunk + file.readline(_CHUNK_BYTES)):
-                header[key] = [
-                    cell.replace(",", ".") for cell in values.decode("latin-1").split(separator) if cell
-                ]
+                cells = enumerate(values.decode("latin-1").split(separator), 1)
+                header[key] = {column: cell.replace(",", ".") for column, cell in cells if cell}
                 if key == b"Delta_X" and (segment := _segment(header, request)):
                     yield segment
 
 
-def _segment(header: dict[bytes, list[str]], request: Request) -> _Segment | None:
+def _segment(header: dict[bytes, dict[int, str]], request: Request) -> _Segment | None:
     try:
-        steps = set(map(float, header[b"Delta_X"]))
-        clock = CLOCK_WITHIN.match(header[b"Time"][0])
-        segment = _Segment(
-            float(header[b"Samples"][0]),
-            clock_seconds(clock) if clock else 0,
-            float(header[b"X0"][0]),
-            min(steps),
-        )
-    except (KeyError, IndexError, ValueError):
+        unused = frozenset(column for column, count in header[b"Samples"].items() if count == "0")
+        steps = {column: float(step) for column, step in header[b"Delta_X"].items() if column not in unused}
+        first = min(steps)
+        clock = CLOCK_WITHIN.match(header[b"Time"][first])
+        count, offset_s = (float(header[key][first]) for key in (b"Samples", b"X0"))
+    except (KeyError, ValueError):
         return None
-    if max(steps) > 1.01 * min(steps) and not (request.channels and request.sample_rate_hz):
+    if max(steps.values()) > 1.01 * min(steps.values()) and not (request.channels and request.sample_rate_hz):
         raise Refusal("holds channels with different sample rates. Give --channels and their --sample-rate.")
-    return segment
+    return _Segment(count, clock_seconds(clock) if clock else 0, offset_s, steps[first], unused)
+
+
+def _without(table: Table, places: frozenset[int]) -> Table:
+    def kept(columns: Sequence[Any]) -> list[Any]:
+        return [column for column, place in zip(columns, table.places, strict=True) if place not in places]
+
+    batches = (replace(batch, columns=kept(batch.columns)) for batch in table.batches)
+    return replace(table, headings=kept(table.headings), places=kept(table.places), batches=batches)
 
 
 def _with_breaks(batches: Iterator[Batch], segments: list[_Segment]) -> Iterator[Batch]:

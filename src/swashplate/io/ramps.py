@@ -33,5 +33,13 @@ def rises_evenly(column: NDArray[Any]) -> bool:
     return bool(len(sizes) <= 3 and np.count_nonzero(steps) >= FEW_ROWS and straying < 1.05 * steps.max())
 
 
+def rises_with_jitter(column: NDArray[Any]) -> bool:
+    """Stamps taken on arrival step unevenly but keep to a straight line, which a sweep does not."""
+    steps = steps_of(column)
+    if len(steps) < 100 or np.mean(steps > 0) < 0.98:
+        return False
+    return bool(np.ptp(np.cumsum(steps - steps.mean())) < 0.05 * steps.sum())
+
+
 def is_whole(column: NDArray[Any]) -> bool:
     return column.dtype.kind not in "mM" and bool((column[:200] % 1 == 0).all())

@@ -2,23 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from math import ceil
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from swashplate.io.clock import Clock
-from swashplate.io.columns import Batch, Table, assign_roles
+from swashplate.io.columns import Table
+from swashplate.io.edges import without_margins, without_summary
 from swashplate.io.headings import Heading, is_unit, listing
 from swashplate.io.request import Refusal, Request
+from swashplate.io.roles import assign_roles
 from swashplate.recording import Problem, Recording
 
 _PROBE_VALUES = 4096
-_MOST_SUMMARY_ROWS = 10
+_WRAPPED = (
+    "counts the values of all its columns as samples, so one signal may run along its rows. "
+    "Export it with a named column for each channel."
+)
 
 
 def table_blocks(table: Table, request: Request) -> Iterator[Recording]:
-    batches = _without_summary(table)
+    batches = without_summary(table)
     batch = next(batches, None)
     if batch is None or not len(batch.rows):
         raise Refusal("holds no samples. Check that the export finished.")
@@ -26,6 +33,9 @@ def table_blocks(table: Table, request: Request) -> Iterator[Recording]:
     headings = [table.headings[index] for index in roles.signals]
     if not request.channels:
         _refuse_slower_channels(headings, [batch.columns[index] for index in roles.signals])
+    if roles.clocks:
+        batches = without_margins(chain([batch], batches), roles.signals)
+        batch = next(batches)
     clock = Clock(table, batch, roles, request)
     shared_unit = table.facts.unit if table.facts.unit and is_unit(table.facts.unit) else None
     names, units = _distinct_names(headings), [heading.unit or shared_unit for heading in headings]
@@ -40,7 +50,9 @@ def table_blocks(table: Table, request: Request) -> Iterator[Recording]:
         gaps, problems = clock.check(batch)
         problems = [*notes, *problems, *batch.problems]
         notes, batch = [], next(batches, None)
-        if batch is None and length < (table.facts.length or 0):
+        if batch is None and table.facts.length and length < table.facts.length:
+            if not (roles.clocks or any(names)) and length == ceil(table.facts.length / len(names)):
+                raise Refusal(_WRAPPED)
             message = f"The header counts {table.facts.length:,} samples, but the file holds {length:,}."
             problems.append(Problem("cut_short", message, fatal=False))  # as after trimming by hand
         yield Recording(
@@ -54,21 +66,6 @@ def table_blocks(table: Table, request: Request) -> Iterator[Recording]:
             gaps,
             problems,
         )
-
-
-def _without_summary(table: Table) -> Iterator[Batch]:
-    """Sums and means typed below the samples are the only rows without a time."""
-    last = next(table.batches, None)
-    if last is None:
-        return
-    for batch in table.batches:
-        yield last
-        last = batch
-    if table.headings[0].says_time and not np.isfinite(last.columns[0][-1]):
-        count = int(np.isfinite(last.columns[0]).sum())
-        if count > max(0, len(last.rows) - _MOST_SUMMARY_ROWS) and np.isfinite(last.columns[0][:count]).all():
-            last = Batch([column[:count] for column in last.columns], last.rows[:count], (), last.problems)
-    yield last
 
 
 def _refuse_slower_channels(headings: Sequence[Heading], columns: Sequence[NDArray[Any]]) -> None:

@@ -82,6 +82,8 @@ def with_fraction(
         return clock
     unit, whole = headings[last + 1].seconds, probe[last]
     in_seconds = not (whole.astype(np.int64) % 10**9).any() if whole.dtype.kind in "mM" else is_whole(whole)
-    if unit and unit < 1 and in_seconds and np.nanmax(probe[last + 1], initial=0) * unit < 1:
+    fraction, ticks = probe[last + 1], np.flatnonzero(whole[1:] != whole[:-1])
+    restarts = not len(ticks) or (fraction[ticks + 1] <= fraction[ticks]).any()  # else it is a clock itself
+    if unit and unit < 1 and in_seconds and restarts and np.nanmax(fraction, initial=0) * unit < 1:
         return {**{index: 1.0 if part is None else part for index, part in clock.items()}, last + 1: unit}
     return clock

@@ -117,4 +117,5 @@ def _drift(rows: Rows, spans: NDArray[np.float64]) -> float:
         return 0.0
     starts = np.arange(parts) * len(rows) // parts
     steps = np.add.reduceat(spans, starts) / np.add.reduceat(rows, starts)
-    return float(np.abs(steps / np.median(steps) - 1).max())
+    by_chance = 3 * np.median(np.abs(np.diff(spans / rows))) / np.sqrt(len(rows) / parts)  # of jitter
+    return float(max(np.abs(steps - np.median(steps)).max() - by_chance, 0) / np.median(steps))

@@ -20,6 +20,7 @@ from swashplate.recording import Problem, Recording
 
 _START = re.compile(rb"(?m)^ *-1 *\r?\n *58([bB][^\n]*| *\r?)\n((?:[^\n]*\n){11})")
 _END = re.compile(rb"(?m)^ {0,4}-1 *\r?$")
+_CLOSING = re.compile(rb"\s* -1 *(?:[\r\n]|\Z)")
 _TIME_RESPONSE, _GENERAL = 1, 0
 _FREQUENCY_RPM_OR_ORDER = (18, 19, 20)
 _SINGLE, _DOUBLE = 2, 4
@@ -70,6 +71,8 @@ def _waveforms(data: bytes, encoding: str | None) -> Iterator[_Function]:
         binary = start[1][1:].split() if start[1].strip() else None
         if binary:
             position = start.end() + int(binary[3])
+            if kind in (_SINGLE, _DOUBLE) and not _CLOSING.match(data, position):  # some programs miscount
+                position = start.end() + length * _record("<", kind, is_even).itemsize
         else:
             position = end.start() if (end := _END.search(data, start.end())) else len(data)
         function_type, axis_type = int(records[5][:5]), int(records[7][:10])
@@ -88,12 +91,15 @@ def _waveforms(data: bytes, encoding: str | None) -> Iterator[_Function]:
         raise Refusal("holds no whole dataset 58 or 58b. Export the time signal as one of those.")
 
 
+def _record(order: str, kind: int, is_even: int) -> np.dtype[Any]:
+    value = f"{order}f{4 if kind == _SINGLE else 8}"
+    return np.dtype([("value", value)] if is_even else [("time", f"{order}f4"), ("value", value)])
+
+
 def _binary(body: bytes, header: list[bytes], kind: int, is_even: int) -> NDArray[Any]:
     if int(header[1]) != 2:
         raise Refusal("holds binary numbers that are not IEEE 754. Export it as text.")
-    order = "<" if int(header[0]) == 1 else ">"
-    value = f"{order}f{4 if kind == _SINGLE else 8}"
-    record = np.dtype([("value", value)] if is_even else [("time", f"{order}f4"), ("value", value)])
+    record = _record("<" if int(header[0]) == 1 else ">", kind, is_even)
     records = np.frombuffer(body, record, len(body) // record.itemsize)
     return records["value"] if is_even else np.column_stack([records["time"], records["value"]]).ravel()
 
