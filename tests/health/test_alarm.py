@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -47,6 +48,7 @@ def levels(kinds, every_s=30, rule=None):
         (".www-----...-....", "...wwwwwwwwwwwww."),
         (".A2A2A", ".....A"),
         (".AAAn", "...A."),
+        (".AAA222222....", "...AAAAAAA...."),
         ("A", "w"),
     ],
 )
@@ -57,6 +59,17 @@ def test_levels_of_frequent_readings(kinds, expected):
 @pytest.mark.parametrize(("kinds", "expected"), [(".AA..", ".wAA."), (".A..", ".ww."), (".w=AA", ".wwwA")])
 def test_monthly_rounds_do_not_wait_for_months(kinds, expected):
     assert levels(kinds, MONTH) == expected
+
+
+def test_odd_readings_around_a_weekend_raise_nothing():
+    friday = readings("." * 12 + "A")
+    monday = [replace(one, time=one.time + timedelta(days=3)) for one in readings("A..AAA")]
+    state = AlarmState()
+    assert [(state := advance(state, one)).level for one in friday + monday] == ["ok"] * 18 + ["alarm"]
+
+
+def test_a_level_does_not_wait_for_ever_for_its_regime():
+    assert levels(".AAA" + "2" * 170, 3600) == "..." + "A" * 168 + "..."
 
 
 @given(st.text("".join(KINDS), max_size=30), st.sampled_from([30, MONTH]))

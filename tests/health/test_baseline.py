@@ -124,6 +124,51 @@ def test_recordings_of_a_stopped_pump_are_not_learnt():
     assert learnt.score(noise(20)).deviation < 1
 
 
+def test_a_pump_that_stood_nearly_all_the_time_is_learnt_from_its_running():
+    learnt = sp.baseline([*some(40, 10, gain=0.04), *some(3)])
+    assert learnt.history[0].regimes[0].healthy.recordings == 3
+    assert learnt.score(noise(60)).deviation < 1
+
+
+def dated(gains_db):
+    return [noise(day, day=day, gain=10 ** (gain_db / 20)) for day, gain_db in enumerate(gains_db)]
+
+
+@pytest.mark.parametrize("gains_db", [np.linspace(0, 10, 20), 10 * np.linspace(0, 1, 20) ** 3])
+def test_wear_during_the_baseline_does_not_become_healthy(gains_db):
+    learnt = sp.baseline(dated(gains_db))
+    assert learnt.left_out[-1] == ("r19", sp.health.GREW_LOUDER)
+    assert learnt.score(noise(30)).deviation < 1 < learnt.score(noise(30, gain=2.3)).severity
+
+
+@pytest.mark.parametrize(
+    "gains_db",
+    [
+        [0] * 10 + [5] * 10,
+        [0] * 14 + [5] * 6,
+        5 - 5 * 0.8 ** np.arange(20),
+        [0, 4, 1, 5] * 5,
+        np.linspace(0, 2, 20),
+    ],
+    ids=["step", "late step", "warming up", "restless", "slight"],
+)
+def test_other_changes_during_the_baseline_are_healthy(gains_db):
+    assert not sp.baseline(dated(gains_db)).left_out
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 6])
+def test_few_process_cycles_give_a_cautious_edge(count):
+    def cycle(rng):
+        flow = 8 * (1 + rng.normal(0, 0.01)) + rng.normal(0, 0.01, (1, 50))
+        return sp.Recording(flow, 1.0, ["flow"], ["l/min"])
+
+    flagged = []
+    for rng in map(np.random.default_rng, range(20)):
+        learnt = sp.baseline([cycle(rng) for _ in range(count)])
+        flagged += [learnt.score(cycle(rng)).deviation > 1 for _ in range(10)]
+    assert np.mean(flagged) <= 0.05
+
+
 def test_each_speed_and_bin_has_its_own_healthy():
     def at(seed, rpm, pressure, gain):
         return noise(seed, rpm=rpm, gain=gain, columns={"pressure": pressure})

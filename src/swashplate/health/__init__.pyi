@@ -11,6 +11,7 @@ from .forecast import time_to_alarm as time_to_alarm
 from .learning import baseline as baseline
 from .reading import Change as Change
 from .reading import Reading as Reading
+from .screening import GREW_LOUDER as GREW_LOUDER
 from .trends import PumpTrend as PumpTrend
 from .trends import Trend as Trend
 from .trends import trend as trend

@@ -11,6 +11,8 @@ LEVELS = ("ok", "watch", "alarm")
 """From best to worst."""
 
 _Run = tuple[int, float | None]  # readings in a row, and the time of the first
+_HELD_S = 7 * 86400  # how long a level waits for the regime that raised it to come round again
+_FREQUENT = 10  # readings in one sitting; with so many, a long gap is a weekend and not a round
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,8 @@ class AlarmRule:
     A level comes on after `on_readings` in a row over its limit, and goes off after `off_readings`
     in a row more than `dead_band` (a share of the limit) under it. On inspection rounds that would
     take months, so two readings at least `round_hours` apart are enough as well, and one
-    reading with no other in the `round_hours` before it is enough for `watch`.
+    reading with no other in the `round_hours` before it is enough for `watch`. Neither holds for
+    a pump that is read frequently, whose odd readings around a weekend are no evidence.
     """
 
     on_readings: int = 3
@@ -38,11 +41,16 @@ class AlarmRule:
 
 @dataclass(frozen=True)
 class AlarmState:
-    """A pump's level, and all that the rule remembers of its past."""
+    """A pump's level, and all that the rule remembers of its past.
+
+    `held` has the time at which each regime last confirmed a level. A sitting is a row of readings
+    with no gap of a round; `sittings` counts those of the last one and of the present one.
+    """
 
     level: str = "ok"
     runs: Mapping[str, _Run] = field(default_factory=dict)
-    scored: bool = False
+    held: Mapping[str, float] = field(default_factory=dict)
+    sittings: tuple[int, int] = (0, 0)
     last_s: float | None = None
     baseline_since: str | None = None
 
@@ -52,7 +60,8 @@ class AlarmState:
 
     @classmethod
     def from_summary(cls, summary: Mapping[str, Any]) -> Self:
-        return cls(**{**summary, "runs": {key: tuple(run) for key, run in summary["runs"].items()}})
+        runs = {key: tuple(run) for key, run in summary["runs"].items()}
+        return cls(**{**summary, "runs": runs, "sittings": tuple(summary["sittings"])})
 
 
 def advance(state: AlarmState, reading: Reading, rule: AlarmRule | None = None) -> AlarmState:
@@ -73,20 +82,31 @@ def advance(state: AlarmState, reading: Reading, rule: AlarmRule | None = None) 
     def is_a_round_after(earlier: float | None) -> bool:
         return now is not None and earlier is not None and now - earlier >= rule.round_hours * 3600
 
+    before, present = state.sittings
+    is_new_sitting = not present or is_a_round_after(state.last_s)
+    sittings = (present, 1) if is_new_sitting else (before, min(present + 1, _FREQUENT))
+    on_rounds = max(sittings) < _FREQUENT
+    held = {key: then for key, then in state.held.items() if now is not None and now - then < _HELD_S}
+
     def has_lasted(key: str, holds: bool, readings: int) -> bool:
         count, since = runs.pop(key, (0, now))
         if holds:
             runs[key] = (min(count + 1, readings), since)
-        return holds and (count + 1 >= readings or is_a_round_after(since))
+        return holds and (count + 1 >= readings or (on_rounds and is_a_round_after(since)))
 
     level = "ok"
     for name, value in (("watch", reading.deviation), ("alarm", reading.severity)):
-        # A fault may show in one regime only, so readings in others do not break its run.
-        keys = dict.fromkeys((f"over {name}", f"over {name} {reading.regime}".strip()))
-        over = [has_lasted(key, value > 1, rule.on_readings) for key in keys]
+        # A fault may show in one regime only, so readings in others neither break its run nor clear it.
+        here, is_under = f"{name} {reading.regime}".strip(), value < 1 - rule.dead_band
+        over = [has_lasted(f"over {key}", value > 1, rule.on_readings) for key in dict.fromkeys((name, here))]
+        if over[-1] and now is not None:
+            held[here] = now
+        elif is_under:
+            held.pop(here, None)
         was_on = LEVELS.index(state.level) >= LEVELS.index(name)
-        under = has_lasted(f"under {name}", was_on and value < 1 - rule.dead_band, rule.off_readings)
-        stands_alone = name == "watch" and value > 1 and (not state.scored or is_a_round_after(state.last_s))
-        if any(over) or stands_alone or (was_on and not under):
+        under = has_lasted(f"under {name}", was_on and is_under, rule.off_readings)
+        stays = was_on and (not under or any(key.startswith(name) for key in held))
+        stands_alone = name == "watch" and value > 1 and is_new_sitting and on_rounds
+        if any(over) or stands_alone or stays:
             level = name
-    return AlarmState(level, runs, True, now, reading.baseline_since)
+    return AlarmState(level, runs, held, sittings, now, reading.baseline_since)

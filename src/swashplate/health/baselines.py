@@ -10,9 +10,10 @@ from swashplate import intake
 from swashplate.errors import SwashplateError
 from swashplate.health.changes import name_changes
 from swashplate.health.gauge import Floats, Gauge
-from swashplate.health.healthy import STOPPED_DB, Healthy
+from swashplate.health.healthy import Healthy
 from swashplate.health.reading import Reading
 from swashplate.health.regimes import Regime, Widths, bins_of, find_regime
+from swashplate.health.screening import STOPPED_DB
 from swashplate.io.catalogue import as_entry
 from swashplate.io.entry import Entry, Source
 from swashplate.io.label_values import name_key, with_zone

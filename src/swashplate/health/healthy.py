@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 from swashplate.health.gauge import Floats, Gauge, Levels
-
-STOPPED_DB = 20.0
-"""A machine this much quieter than usual on every channel is not running."""
 
 _DOUBLED_DB = 5.8  # a hair under twice the amplitude, so that twice is always over the limit
 _LEAST_SPREAD_DB = 1.0  # healthy machines vary this much from day to day, however steady the baseline was
 _LEAST_PROCESS_SPREAD = 0.002  # of a channel's size
+_LONE_CYCLE_SPREAD = 0.03  # the same, where a single cycle shows no spread at all
 _LEAST_PROCESS_EDGE = 2.0  # spreads; a dozen segments average out less than the bands of a spectrum
 _PROCESS_ALARM = 3.0  # deviations
 _NOISE_DB2 = 30.0  # the variance of a band of noise, times its width and duration
@@ -51,7 +50,7 @@ class Healthy:
         deviation = (_distances(levels.bands[0], self.centre, self.spread) / self.edge).max()
         if gauge.layout.is_process:
             return float(deviation), float(deviation / _PROCESS_ALARM)
-        rise_db = _rises_db(levels.bands[:1] - self.centre, levels.rms[:1] - self.rms_db, gauge)[0]
+        rise_db = rises_db(levels.bands[:1] - self.centre, levels.rms[:1] - self.rms_db, gauge)[0]
         severity = max(0.0, float(rise_db / self.alarm_db))
         return max(float(deviation), severity), severity
 
@@ -79,13 +78,13 @@ def learn_healthy(recordings: Sequence[Levels], gauge: Gauge) -> Healthy:
     least = _LEAST_PROCESS_EDGE if gauge.layout.is_process else 1.0
     scale = np.maximum(least, np.quantile(held_out, _MOST, axis=0))
     most, nearly_all = np.quantile((held_out / scale).max(axis=-1), (_MOST, _INSIDE_EDGE))
-    edge = scale * max(1.0, min(nearly_all, 2 * most)) * (1 + 0.5 / np.sqrt(count))
+    edge = scale * max(1.0, min(nearly_all, 2 * most)) * _caution(count, gauge)
 
     centre, spread = usual(wholes)
     rms_db = np.median([levels.rms[0] for levels in recordings], axis=0)
     alarm_db = _DOUBLED_DB
     if not gauge.layout.is_process:  # a pump that doubles while healthy needs a higher limit
-        rises = [_rises_db(levels.bands - centre, levels.rms - rms_db, gauge).max() for levels in recordings]
+        rises = [rises_db(levels.bands - centre, levels.rms - rms_db, gauge).max() for levels in recordings]
         if (often_db := float(np.quantile(rises, 0.9))) > alarm_db:
             alarm_db = often_db + _LEAST_SPREAD_DB
     lines = np.array([levels.lines for levels in recordings])
@@ -95,11 +94,23 @@ def learn_healthy(recordings: Sequence[Levels], gauge: Gauge) -> Healthy:
     return Healthy(count, centre, spread, edge, rms_db, alarm_db, line_db, line_spread, disturbed)
 
 
+def _caution(count: int, gauge: Gauge) -> float:
+    """How much further the edge lies for few recordings.
+
+    A process channel's spread is known only from its cycles, which drift together, so Student's t applies.
+    """
+    usual = 1 + 0.5 / count**0.5
+    if not gauge.layout.is_process or count == 1:
+        return float(usual)
+    return float(usual * stdtrit(count - 1, _INSIDE_EDGE) / stdtrit(np.inf, _INSIDE_EDGE))
+
+
 def _least_variance(recordings: Sequence[Levels], gauge: Gauge) -> Floats:
     """The variance besides that between recordings: within them, and what few of them cannot show."""
     if gauge.layout.is_process:
         size = np.max([np.abs(levels.bands[0]).max(axis=-1, keepdims=True) for levels in recordings], axis=0)
-        return (_LEAST_PROCESS_SPREAD * np.where(size > 0, size, 1.0)) ** 2
+        share = _LEAST_PROCESS_SPREAD if len(recordings) > 1 else _LONE_CYCLE_SPREAD
+        return (share * np.where(size > 0, size, 1.0)) ** 2
     within = np.mean([levels.bands.var(axis=0) for levels in recordings], axis=0)
     measured_s = gauge.clip_s * sum(len(levels.bands) for levels in recordings)
     return _LEAST_SPREAD_DB**2 + within + _NOISE_DB2 / (np.diff(gauge.edges_hz) * measured_s)
@@ -110,7 +121,7 @@ def _distances(rows: Floats, centre: Floats, spread: Floats) -> Floats:
     return np.sqrt((((rows - centre) / spread) ** 2).mean(axis=-1))
 
 
-def _rises_db(band_rises: Floats, rms_rises: Floats, gauge: Gauge) -> Floats:
+def rises_db(band_rises: Floats, rms_rises: Floats, gauge: Gauge) -> Floats:
     """The rise in RMS, or that which most of the spectrum shares, on the worst channel."""
     weights = np.sqrt(np.diff(gauge.edges_hz))  # midway between counting octaves and counting hertz
     order = np.argsort(band_rises, axis=-1)

@@ -14,9 +14,10 @@ from scipy.fft import prev_fast_len
 
 from swashplate import intake, io
 from swashplate.errors import SwashplateError
+from swashplate.health import screening
 from swashplate.health.baselines import Baseline, PumpBaseline, RegimeBaseline
 from swashplate.health.gauge import Gauge, Levels
-from swashplate.health.healthy import STOPPED_DB, learn_healthy
+from swashplate.health.healthy import learn_healthy
 from swashplate.health.regimes import Regime, Widths, bins_of, check_widths, speed_ranges
 from swashplate.io.catalogue import list_entries
 from swashplate.io.entry import Data, Entry
@@ -45,6 +46,7 @@ def baseline(
     pump: str | None = None,
     extend: Baseline | None = None,
     since: datetime | None = None,
+    keep_going: bool = False,
     **reading: Unpack[intake.ReadOptions],
 ) -> Baseline:
     """Learn what healthy looks like for each pump, at each speed and in each bin of `regime`.
@@ -52,6 +54,7 @@ def baseline(
     `regime` maps table columns to bin widths, as in ``{"pressure": 10.0, "mode": None}``.
     `elements` counts pistons, vanes or teeth. Of labelled recordings only those in the state
     `healthy` are used (by default `healthy` or `normal`). `pump` names recordings that name no pump.
+    `keep_going` leaves out files that cannot be read or do not go with the others.
 
     With `extend`, the result also holds that baseline's pumps and history. A pump that it knows
     gets a new baseline from `since` on (by default from its first recording here), with its
@@ -79,10 +82,12 @@ def baseline(
         earlier = extend.in_force(name, None) if extend else None
         widths = dict(regime or (earlier.widths if earlier else {}))
         count = elements or next(filter(None, (elements_in(entry.columns) for entry in own)), None)
-        gauge, measured = _measure(
-            own, count or (earlier.gauge.elements if earlier else None), left_out, reading
-        )
-        groups = {key: _running(group, left_out) for key, group in _by_regime(measured, widths).items()}
+        survey = intake.survey(own, keep_going=keep_going, **reading)
+        count = count or (earlier.gauge.elements if earlier else None)
+        gauge, measured = _measure(survey, count, left_out, reading)
+        groups = {
+            key: _screened(group, gauge, left_out) for key, group in _by_regime(measured, widths).items()
+        }
         quietest_db = np.min([one.levels.rms[0] for group in groups.values() for one in group], axis=0)
         gauge = replace(gauge, layout=replace(gauge.layout, quietest=(10 ** (quietest_db / 20)).tolist()))
         regimes = [_learn_regime(key, group, gauge, reading) for key, group in groups.items()]
@@ -110,9 +115,8 @@ def _healthy_only(entries: list[Entry], healthy: str | None) -> tuple[list[Entry
 
 
 def _measure(
-    entries: Sequence[Entry], elements: int | None, left_out: _LeftOut, reading: intake.ReadOptions
+    survey: intake.Survey, elements: int | None, left_out: _LeftOut, reading: intake.ReadOptions
 ) -> tuple[Gauge, list[_Measured]]:
-    survey = intake.survey(entries, **reading)
     left_out += [(entry.name, reason) for entry, reason in survey.left_out]
     usual_s = float(np.quantile(survey.seconds, 0.5, method="lower"))
     clip_samples = round((usual_s if usual_s < 2 else 1.0) * survey.layout.sample_rate_hz)
@@ -158,13 +162,16 @@ def _learn_regime(
     return RegimeBaseline(regime, healthy, in_bursts, *gauge.spectrum(typical.entry, **reading))
 
 
-def _running(measured: Sequence[_Measured], left_out: _LeftOut) -> list[_Measured]:
-    """A logger also records while the pump stands, and that must not become part of healthy."""
-    rms_db = np.array([one.levels.rms[0] for one in measured])
-    stopped = (np.quantile(rms_db, 0.9, axis=0) - rms_db).min(axis=-1) > STOPPED_DB
-    reason = "It is far quieter than the others, so the pump seems to have been stopped."
-    left_out += [(one.entry.name, reason) for one in compress(measured, stopped)]
-    return list(compress(measured, ~stopped))
+def _screened(measured: Sequence[_Measured], gauge: Gauge, left_out: _LeftOut) -> list[_Measured]:
+    """Neither standing still nor wear may become part of healthy. Only dated recordings can show wear."""
+    stopped = screening.stopped([one.levels for one in measured])
+    left_out += [(one.entry.name, screening.WAS_STOPPED) for one in compress(measured, stopped)]
+    running = list(compress(measured, ~stopped))
+    if not all(one.time for one in running):
+        return running
+    steady = screening.before_wear([one.levels for one in running], gauge)
+    left_out += [(one.entry.name, screening.GREW_LOUDER) for one in running[steady:]]
+    return running[:steady]
 
 
 def _start(measured: Sequence[_Measured], since: datetime | None) -> str:
