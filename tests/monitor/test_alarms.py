@@ -21,6 +21,7 @@ from monitor_rig import (
 import swashplate
 from swashplate.io.entry import Entry
 from swashplate.monitor import Delivery, alarms, history
+from swashplate.monitor.events import as_time
 from swashplate.monitor.findings import vote_of
 
 LIFE = ["healthy"] * 4 + ["worn"] * 5 + ["healthy"] * 11
@@ -72,9 +73,10 @@ def test_very_late_readings_join_the_history_but_leave_the_alarm(tmp_path, monke
         assert (levels(plant), changes(plant)) == (["ok"] * 8, [])
 
 
-def test_a_reading_from_the_future_does_not_shadow_later_ones(tmp_path):
+@pytest.mark.parametrize("stated", ["2099-01-01T00:00:00Z", "9999-12-31T23:59:59-05:00"])
+def test_a_reading_from_the_future_does_not_shadow_later_ones(tmp_path, stated):
     with open_plant(tmp_path) as plant:
-        deliver(plant, 0, time="2099-01-01T00:00:00Z")
+        deliver(plant, 0, time=stated)
         assert "Check the sender's clock" in history.reading(plant.store, 1).findings.remark
         for number in (1, 2, 3):
             deliver(plant, number, "worn", time="")
@@ -116,25 +118,58 @@ def test_what_doubtful_verdicts_count_towards(status, chances, alone, over):
     assert (vote and (vote[0] > 1, vote[1] > 1)) == over
 
 
-def test_silence_and_unusable_recordings_are_flagged_once(tmp_path, monkeypatch):
-    def pass_minutes(minutes):
-        later = time.time() + 60 * minutes
-        monkeypatch.setattr(time, "time", lambda: later)
-        alarms.flag_troubles(plant.store, plant.config.pumps, started=0)
-        return history.pump_status(plant, "P1").condition
+def test_a_clock_put_back_on_the_monitor_does_not_stop_alarms(tmp_path, monkeypatch):
+    with open_plant(tmp_path) as plant:
+        deliver(plant, 0, time="")
+        monkeypatch.setattr(time, "time", lambda: 1e6)
+        for number, stated in enumerate(["", minute(2), ""], 1):
+            deliver(plant, number, "worn", time=stated)
+        assert history.pump_status(plant, "P1").level == "alarm"
 
-    with open_plant(tmp_path, WITH_BASELINE + "silent_after = '10min'") as plant:
-        deliver(plant, 5)
-        assert [pass_minutes(9), pass_minutes(2), pass_minutes(60)] == ["ok", "silent", "silent"]
-        deliver(plant, 5)  # a repeat
-        deliver(plant, 1)  # from a clock that has jumped back
-        assert pass_minutes(0) == "silent"
-        deliver(plant, 6)
-        assert pass_minutes(6) == "ok"
-        plant.take(Delivery("P1", "flat.wav", as_wav(np.zeros(8000, np.float32)), "test"))
-        assert pass_minutes(6) == "unscored"
-        deliver(plant, 7, time="")
-        assert [kind for kind, _ in changes(plant)] == ["silent", "resumed", "unscored", "resumed"]
+
+def test_a_new_baseline_clears_an_alarm_dated_slightly_ahead(tmp_path):
+    with open_plant(tmp_path) as plant:
+        for number in range(3):
+            deliver(plant, number, "worn", time=as_time(time.time() + 200).isoformat())
+        plant.station("P1").baselines.start_again(10)
+        deliver(plant, 3, time=as_time(time.time() + 230).isoformat())
+        status = history.pump_status(plant, "P1")
+        assert (status.level, status.learning) == ("ok", (1, 10))
+
+
+def test_a_pump_that_its_baseline_calls_stopped_gets_no_alarm_from_the_model(tmp_path):
+    loud = [swashplate.Recording(200 * samples(seed), 8000) for seed in range(5)]
+    swashplate.baseline(loud).save(tmp_path / "loud.baseline")
+    with open_plant(tmp_path, WITH_MODEL + "baseline = 'loud.baseline'") as plant:
+        assert {deliver(plant, number, "worn").outcome for number in range(4)} == {"stopped"}
+        assert (changes(plant), history.pump_status(plant, "P1").condition) == ([], "stopped")
+
+
+def deliver_scaled(plant, number, gain):
+    content = as_wav(np.float32(gain) * samples(number))
+    return plant.take(Delivery("P1", "same.wav", content, "test", {"time": minute(number)})).outcome
+
+
+def test_a_standstill_does_not_count_towards_a_baseline(tmp_path):
+    with open_plant(tmp_path, "[pumps.P1]\nlearn_baseline = 10") as plant:
+        outcomes = [deliver_scaled(plant, n, gain) for n, gain in enumerate([1] * 3 + [0.01] * 7 + [1] * 8)]
+        assert outcomes == ["learning"] * 17 + ["scored"]
+        assert plant.store.row("SELECT text FROM events")[0] == "P1 has learnt its baseline from 10 readings."
+
+
+def test_one_odd_file_does_not_undo_the_learning(tmp_path):
+    with open_plant(tmp_path, "[pumps.P1]\nlearn_baseline = 10") as plant:
+        stereo = as_wav(np.column_stack([samples(50), samples(51)]))
+        plant.take(Delivery("P1", "stereo.wav", stereo, "test", {"time": minute(0)}))
+        assert [deliver(plant, number).outcome for number in range(1, 11)][-1] == "scored"
+
+
+def test_a_pump_that_wears_while_it_is_learnt_reaches_alarm(tmp_path):
+    with open_plant(tmp_path, "[pumps.P1]\nlearn_baseline = 20") as plant:
+        for number in range(23):
+            deliver_scaled(plant, number, 1.05**number)
+        assert "kept growing louder" in plant.store.row("SELECT text FROM events")[0]
+        assert levels(plant)[-1] == "alarm"
 
 
 def test_a_new_pump_learns_from_its_first_sound_readings_across_restarts(tmp_path):

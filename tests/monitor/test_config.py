@@ -34,6 +34,8 @@ PUMP = "[pumps.P1]\nlearn_baseline = 10\n"
         (PUMP + "[server]\nport = 70000", "server.port: "),
         (PUMP + "[mqtt]\nport = 1883", "mqtt.host: Field required"),
         (PUMP + "[webhook]\nurl = 'file:///tmp/x'", "webhook.url: "),
+        (PUMP + "[webhook]\nurl = 'http://me:secret@localhost/'", "webhook.url: give a login as"),
+        (PUMP + "silent_after = '0s'", "pumps.P1.silent_after: Input should be greater than 0"),
         (PUMP + "[folder]\npath = '.'", "folder.path: it holds the monitor's own data"),
         (PUMP + 'model = "C:\\pumps"', "is not TOML in UTF-8"),
     ],
@@ -51,6 +53,11 @@ def test_defaults_fill_in_and_paths_start_at_the_config(tmp_path):
     assert [pump.reading for pump in config.pumps.values()] == [{"rpm": 1480}, {"rpm": 990, "unit": "g"}]
     assert config.pumps["Öl 2"].regime == {"bar": 10, "mode": None}
     assert (config.data, config.server.host) == (tmp_path / "plant-data", "127.0.0.1")
+
+
+def test_a_pumps_own_vanes_outrank_the_default_pistons(tmp_path):
+    text = "[defaults]\npistons = 9\nlearn_baseline = 9\n[pumps.A]\n[pumps.B]\nvanes = 12"
+    assert [pump.elements for pump in load_config(write_config(tmp_path, text)).pumps.values()] == [9, 12]
 
 
 def test_files_that_do_not_suit_the_pump_are_named_by_key(tmp_path):

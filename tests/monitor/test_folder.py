@@ -1,11 +1,13 @@
 import os
+import shutil
 import threading
 
 import numpy as np
 import pytest
 from monitor_rig import RATE_HZ, WITH_BASELINE, baseline, levels, open_plant, samples, serving, until, wav
 
-from swashplate.monitor import history
+from swashplate.io import list_entries
+from swashplate.monitor import history, labels
 from swashplate.monitor.folder import FolderSource
 
 CONFIG = WITH_BASELINE + "[folder]\npath = 'in'\nsettle = '0s'\n"
@@ -61,6 +63,40 @@ def test_a_file_written_in_three_pieces_gives_one_result_from_all_rows(tmp_path,
         )
         assert [path.read_bytes() for path in plant.store.folder.glob("waveforms/*/*")] == [content]
     assert (inbox / name).read_bytes() == content
+
+
+def test_a_labelled_waveform_outlasts_its_file_growing(tmp_path, inbox):
+    first = csv(0)[: csv(0).index(b"1.000000,")]
+    with open_plant(tmp_path, CONFIG) as plant:
+        (inbox / "a.csv").write_bytes(first)
+        look(plant)
+        labels.set_label(plant.store, 1, "healthy", [])
+        (inbox / "a.csv").write_bytes(csv(0))
+        look(plant)
+        [entry] = list_entries(plant.store.folder / "labels.csv")
+        assert entry.source.read_bytes() == first
+
+
+def test_a_file_that_the_monitor_fails_on_holds_up_no_other(tmp_path, inbox, monkeypatch):
+    for number in range(2):
+        (inbox / f"{number}.wav").write_bytes(wav(number))
+    with open_plant(tmp_path, CONFIG) as plant:
+        take = plant.station("P1").take
+        monkeypatch.setattr(
+            plant.station("P1"), "take", lambda one: 1 / 0 if one.name == "0.wav" else take(one)
+        )
+        look(plant)
+        assert (levels(plant), plant.store.row("SELECT name FROM refusals")[0]) == (["ok"], "P1/0.wav")
+
+
+def test_archived_folders_are_forgotten(tmp_path, inbox):
+    (inbox / "june").mkdir()
+    (inbox / "june" / "a.wav").write_bytes(wav(0))
+    with open_plant(tmp_path, CONFIG) as plant:
+        look(plant)
+        shutil.rmtree(inbox / "june")
+        look(plant)
+        assert (len(levels(plant)), plant.store.rows("SELECT * FROM files")) == (1, [])
 
 
 def test_a_file_is_left_until_it_has_been_still(tmp_path, inbox):

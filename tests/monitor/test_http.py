@@ -1,3 +1,4 @@
+import mimetypes
 import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -97,6 +98,26 @@ def test_what_could_not_be_stored_is_not_acknowledged(web):
         assert not list(web.plant.store.folder.glob("waveforms/*/*"))
         db.execute("DROP TRIGGER full")
     assert web.send_wav(0).status_code == 201
+
+
+def test_a_locked_database_gets_a_clear_refusal(web):
+    web.send_wav(0, "worn")
+    with web.plant.store.transaction() as writer:
+        writer.execute("PRAGMA busy_timeout = 50")
+    with closing(sqlite3.connect(web.plant.store.folder / "monitor.sqlite")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        for answer in (web.send_wav(1), web.post("/api/events/1/acknowledgement", json={})):
+            assert (answer.status_code, "locked" in answer.json()["detail"]) == (503, True)
+        assert web.get("/").status_code == 200
+    assert web.send_wav(1).status_code == 201
+
+
+def test_scripts_are_compressed_and_typed_whatever_the_system_says(tmp_path):
+    mimetypes.add_type("text/plain", ".js")
+    with serving(tmp_path) as web:
+        for path in ("/static/dashboard.js", "/plotly/1.js"):
+            headers = web.get(path).headers
+            assert (headers["Content-Type"][:15], headers["Content-Encoding"]) == ("text/javascript", "gzip")
 
 
 def test_names_never_become_paths_or_markup(web, tmp_path):

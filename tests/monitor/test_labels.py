@@ -34,6 +34,36 @@ def test_retention_keeps_the_recent_the_evidence_and_the_labelled(tmp_path, monk
         assert kept(plant) == [3, 10, 11]
 
 
+def test_a_level_that_comes_and_goes_keeps_little_evidence(tmp_path):
+    config = WITH_BASELINE + "alarm = {on_readings = 1, off_readings = 1}\n[retention]\nrecent = 1"
+    with open_plant(tmp_path, config) as plant:
+        for number in range(16):
+            deliver(plant, number, "worn" if number % 2 else "healthy")
+        assert kept(plant) == [*range(1, 11), 16]
+
+
+def test_old_readings_can_be_forgotten_but_not_the_labelled_or_an_alarms(tmp_path):
+    config = WITH_BASELINE + "[retention]\nrecent = 1\nevidence = '0s'\n"
+    with open_plant(tmp_path, config) as plant:
+        for number in range(8):
+            deliver(plant, number, "worn" if number > 2 else "healthy")
+            if number == 1:
+                labels.set_label(plant.store, 2, "healthy", [])
+    with open_plant(tmp_path, config + "readings = '30d'") as plant:
+        for number in (8, 9):
+            deliver(plant, number, "worn", time="")
+        assert plant.store.row("SELECT level FROM pumps")[0] == "alarm"
+        assert [row[0] for row in plant.store.rows("SELECT id FROM readings ORDER BY id")] == [2, 6, 9, 10]
+
+
+def test_a_label_is_saved_even_if_its_table_cannot_be(tmp_path):
+    with serving(tmp_path) as web:
+        web.send_wav(0)
+        (web.plant.store.folder / "labels.csv").mkdir()
+        assert "The change is saved" in web.put("/api/readings/1/label", json={"label": "worn"}).text
+        assert web.readings()[0]["label"] == "worn"
+
+
 def test_labels_make_a_table_to_train_a_first_model_from(tmp_path):
     with serving(tmp_path, WITH_BASELINE + "[retention]\nrecent = 1") as web:
         for number, state in enumerate(["healthy", "worn"] * 3):

@@ -50,6 +50,21 @@ def test_links_to_a_pump_survive_its_name(tmp_path):
         assert "Öl &amp; gas (2)" in web.get(f"/pumps/{link}").text
 
 
+def test_a_pump_taken_out_of_the_config_leaves_no_dead_links_and_can_return(tmp_path):
+    with open_plant(tmp_path) as plant:
+        for number in range(3):
+            deliver(plant, number, "worn")
+    with serving(tmp_path, WITH_BASELINE.replace("P1", "P2")) as web:
+        page = web.get("/events").text
+        assert ("No longer in the config" in page, "/pumps/P1" in page, "/readings/" in page) == (
+            True,
+            False,
+            False,
+        )
+    with open_plant(tmp_path) as plant:
+        assert history.pump_status(plant, "P1").level == "alarm"
+
+
 def test_a_long_trend_is_thinned_without_losing_its_peak(tmp_path, monkeypatch):
     monkeypatch.setattr(history, "_POINTS", 5)
     with open_plant(tmp_path) as plant:

@@ -1,20 +1,18 @@
-"""Each pump's level, worked out in order of time, and whether it is being heard at all."""
+"""Each pump's level, worked out in order of time."""
 
 import json
 import sqlite3
-import time
 from collections.abc import Mapping
 
 from swashplate.health import LEVELS, AlarmRule, AlarmState, advance
 from swashplate.monitor.config import Pump
 from swashplate.monitor.events import as_time, record_event
 from swashplate.monitor.findings import Findings
-from swashplate.monitor.store import Store
 
 MOST_OVERTAKEN = 200
 """A late reading with more than this many after it joins the history but cannot move the alarm."""
 
-_GRACE_S = 120  # for senders to find a monitor that was itself away
+_SET_LEVEL = "UPDATE readings SET level = ?, alarm = ? WHERE id = ?"
 
 
 def work_out_levels(db: sqlite3.Connection, name: str, pump: Pump, start: tuple[float, int]) -> bool:
@@ -49,9 +47,6 @@ def work_out_levels(db: sqlite3.Connection, name: str, pump: Pump, start: tuple[
     return reached != level
 
 
-_SET_LEVEL = "UPDATE readings SET level = ?, alarm = ? WHERE id = ?"
-
-
 def _advanced(
     states: Mapping[str, AlarmState], findings: Findings, time_s: float, rule: AlarmRule
 ) -> dict[str, AlarmState]:
@@ -61,35 +56,3 @@ def _advanced(
         source: advance(states.get(source, AlarmState()), reading, rule)
         for source, reading in readings.items()
     }
-
-
-def note_arrival(db: sqlite3.Connection, name: str, findings: Findings) -> None:
-    """Call this for a pump's newest reading only, so that a sender with a wrong clock is noticed."""
-    now = time.time()
-    pump = db.execute("SELECT trouble, judged FROM pumps WHERE name = ?", (name,)).fetchone()
-    is_back = pump["trouble"] == "silent" or (pump["trouble"] and findings.judged)
-    db.execute(
-        "UPDATE pumps SET heard = ?, judged = ?, trouble = ? WHERE name = ?",
-        (now, now if findings.judged else pump["judged"], None if is_back else pump["trouble"], name),
-    )
-    if is_back:
-        record_event(db, name, "resumed", f"Recordings from {name} have resumed.")
-
-
-def flag_troubles(store: Store, pumps: Mapping[str, Pump], started: float) -> None:
-    """Flag pumps that have sent nothing, or nothing that can be judged, for their `silent_after`."""
-    now = time.time()
-    with store.transaction() as db:
-        for name, trouble, heard, judged in db.execute(
-            "SELECT name, trouble, heard, judged FROM pumps WHERE trouble IS NOT 'silent'"
-        ).fetchall():
-            if name not in pumps or now - started < min(_GRACE_S, pumps[name].silent_after):
-                continue
-            if now - heard > pumps[name].silent_after:
-                found, text = "silent", f"{name} has fallen silent: no new recording has arrived."
-            elif now - judged > pumps[name].silent_after and not trouble:
-                found, text = "unscored", f"{name} is not being watched: its recordings cannot be judged."
-            else:
-                continue
-            db.execute("UPDATE pumps SET trouble = ? WHERE name = ?", (found, name))
-            record_event(db, name, found, text)

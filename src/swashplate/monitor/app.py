@@ -1,5 +1,7 @@
 """The web app: API, dashboard and vital signs behind one guard."""
 
+import mimetypes
+import sqlite3
 from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.resources import files
@@ -8,6 +10,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -44,7 +47,7 @@ def build_app(plant: Plant, chores: Sequence[Chore]) -> guard.Guard:
     def plotly_script() -> Response:
         script = str(files("plotly") / "package_data" / "plotly.min.js")
         return FileResponse(
-            script, media_type="text/javascript", headers={"Cache-Control": "max-age=31536000"}
+            script, media_type="text/javascript", headers={"Cache-Control": "max-age=31536000, immutable"}
         )
 
     def refuse(request: Request, error: Exception) -> Response:
@@ -53,8 +56,10 @@ def build_app(plant: Plant, chores: Sequence[Chore]) -> guard.Guard:
             return pages.render("refused.html", status=status, reason=reason)
         return guard.refusal(status, reason, {"Retry-After": "5"} if status == 503 else None)
 
-    for kind in (SwashplateError, RequestValidationError, HTTPException):
+    for kind in (SwashplateError, RequestValidationError, HTTPException, sqlite3.Error):
         app.add_exception_handler(kind, refuse)
+    app.add_middleware(GZipMiddleware, compresslevel=1, exclude_content_types=("application/octet-stream",))
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, which browsers do not run
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return guard.Guard(app, server.token)
 
@@ -64,6 +69,8 @@ def _explained(error: Exception) -> tuple[int, str]:
         return 422, " ".join(f"{mistake['loc'][-1]}: {mistake['msg']}." for mistake in error.errors())
     if isinstance(error, HTTPException):
         return error.status_code, f"{error.detail}."
+    if isinstance(error, sqlite3.Error):
+        return 503, f"The monitor could not use its database: {error}. Try again later."
     return error.status if isinstance(error, Refused) else 500, str(error)
 
 

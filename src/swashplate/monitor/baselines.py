@@ -4,6 +4,7 @@ import sqlite3
 import time
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from swashplate import health, intake
 from swashplate.errors import SwashplateError
@@ -17,6 +18,7 @@ from swashplate.monitor.store import Store
 from swashplate.monitor.waveforms import kept_entries, own_name
 
 _USUAL_READINGS = 60
+_ENOUGH = 0.8  # of the readings wanted; asking for all could mean learning again after each one
 _LEARNING = "waveforms.pump = ? AND purpose = 'learning'"
 
 
@@ -63,7 +65,8 @@ class PumpBaselines:
         """After an overhaul or a remount: learn from the next readings, and keep the history."""
         if not self._pump.has_baseline:
             raise Refused(f"{self._name} is watched by a model alone. Give it learn_baseline first.", 409)
-        wanted, now = readings or self._pump.learn_baseline or _USUAL_READINGS, time.time()
+        wanted = readings or self._pump.learn_baseline or _USUAL_READINGS
+        now = max(time.time(), self._store.newest_time(self._name) + 0.001)  # a sender's clock may be ahead
         with self._store.transaction() as db:
             db.execute("UPDATE pumps SET since = ?, relearning = ? WHERE name = ?", (now, wanted, self._name))
             self._end_round(
@@ -74,7 +77,10 @@ class PumpBaselines:
     def learn_if_ready(self) -> None:
         if not self.wanted or self.collected() < self.wanted:
             return
-        entries = [replace(entry, label=None) for entry in kept_entries(self._store, _LEARNING, self._name)]
+        entries = [
+            replace(entry, label=None, name=f"{entry.name} (number {number})")  # senders' names may repeat
+            for number, entry in enumerate(kept_entries(self._store, _LEARNING, self._name), 1)
+        ]
         try:
             result = health.baseline(
                 entries,
@@ -82,6 +88,7 @@ class PumpBaselines:
                 elements=self._pump.elements,
                 extend=self.baseline,
                 since=as_time(self.since_s) if self.baseline else None,
+                keep_going=True,
                 **self._pump.reading,
             )
         except SwashplateError as error:
@@ -89,11 +96,23 @@ class PumpBaselines:
                 self._end_round(db, "unscored", f"could not learn its baseline, and starts again. {error}")
             return
         new, used = result.history[-1], len(entries) - len(result.left_out)
+        has_worn = any(reason == health.GREW_LOUDER for _, reason in result.left_out)
+        if (
+            used < _ENOUGH * self.wanted and not has_worn
+        ):  # such as after a night's standstill: go on collecting
+            files = {entry.name: Path(str(entry.source)).name for entry in entries}
+            unfit = [(self._name, f"%/{files[name]}") for name, _ in result.left_out]
+            with self._store.transaction() as db:
+                db.executemany(
+                    "UPDATE waveforms SET purpose = 'recent' WHERE pump = ? AND file LIKE ?", unfit
+                )
+            return
         learnt = [*(dated for dated in self._learnt if dated.since != new.since), new]
         health.Baseline(learnt).save(self._path)
         with self._store.transaction() as db:
             db.execute("UPDATE pumps SET relearning = 0, learnt = 1 WHERE name = ?", (self._name,))
-            self._end_round(db, "baseline", f"has learnt its baseline from {used} readings.")
+            news = f"has learnt its baseline from {used} readings."
+            self._end_round(db, "baseline", f"{news} {health.GREW_LOUDER}" if has_worn else news)
         self._learnt, self._relearning = learnt, 0
         self.baseline = self._joined()
 

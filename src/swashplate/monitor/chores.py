@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
-from swashplate.monitor.alarms import flag_troubles
 from swashplate.monitor.folder import FolderSource
 from swashplate.monitor.mqtt import MqttLink
 from swashplate.monitor.outbox import Outbox, webhook_sender
 from swashplate.monitor.plant import Plant
+from swashplate.monitor.silence import flag_troubles
 
 _RETRY_S, _ROUND_S = 5, 0.5
 _LEAST_FREE_BYTES = 500e6

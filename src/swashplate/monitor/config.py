@@ -69,6 +69,12 @@ def _encoding(name: str) -> str:
         raise ValueError('give the name of an encoding, such as "cp1251"') from error
 
 
+def _without_login(url: HttpUrl) -> HttpUrl:
+    if url.username or url.password:
+        raise ValueError("give a login as an Authorization header in webhook.headers, not in the address")
+    return url
+
+
 def _pump_name(name: str) -> str:
     if not NAME.fullmatch(name):
         raise ValueError(f"a pump's name takes {NAME_RULE}")
@@ -76,6 +82,7 @@ def _pump_name(name: str) -> str:
 
 
 Seconds = Annotated[float, BeforeValidator(_seconds)]
+Lasting = Annotated[Seconds, Field(gt=0)]
 Place = Annotated[Path, AfterValidator(_beside_config)]
 File = Annotated[Place, AfterValidator(_existing)]
 BaselineSize = Annotated[int, Field(ge=3, le=2000)]
@@ -142,13 +149,14 @@ class Mqtt(_Table):
 
 
 class Webhook(_Table):
-    url: HttpUrl
+    url: Annotated[HttpUrl, AfterValidator(_without_login)]
     headers: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Annotated[str, Field(pattern=r"^[ -~]*$")]] = {}
 
 
 class Retention(_Table):
     recent: PositiveInt = 30
     evidence: Seconds = 90 * 86400
+    readings: Lasting | None = None
 
 
 class Pump(_Table):
@@ -158,7 +166,7 @@ class Pump(_Table):
     regime: dict[str, BinWidth] = {}
     model: File | None = None
     watch_states: list[str] = []
-    silent_after: Seconds = 3600
+    silent_after: Lasting | None = None
     alarm: AlarmRule = AlarmRule()
     pistons: PositiveInt | None = None
     vanes: PositiveInt | None = None
@@ -202,7 +210,8 @@ class Config(_Table):
         if not self.pumps:
             raise _Mistake("pumps", "name at least one pump, in a table such as [pumps.P-101]")
         for name, own in self.pumps.items():
-            pump = self.defaults.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+            keys = own.model_fields_set | ({"pistons", "vanes", "teeth"} if own.elements else set())
+            pump = self.defaults.model_copy(update={key: getattr(own, key) for key in keys})
             if not (pump.has_baseline or pump.model):
                 raise _Mistake(f"pumps.{name}", "give it a baseline, learn_baseline or model")
             self.pumps[name] = pump

@@ -80,7 +80,9 @@ class FolderSource:
     def _note_changes(self, failures: list[OSError]) -> None:
         changing, inodes = {}, set()
         gone: list[sqlite3.Row] = []
+        vanished = {row[0] for row in self._store.rows("SELECT DISTINCT folder FROM files")}
         for folder, below, names in os.walk(self._root, onerror=failures.append):
+            vanished.discard(_key(folder))
             below[:] = [name for name in below if not name.startswith(".")]
             taken = {row["name"]: row for row in self._store.rows(_FILES_IN_FOLDER, _key(folder))}
             for name in names:
@@ -95,6 +97,8 @@ class FolderSource:
                     changing[path] = earlier if earlier and earlier[0] == stamp else (stamp, time.monotonic())
                     inodes.add(str(status.st_ino))
             gone += taken.values()
+        for key in () if failures else vanished:  # a share that is away will be back
+            gone += self._store.rows(_FILES_IN_FOLDER, key)
         self._changing = changing
         if forgotten := [(row["rowid"],) for row in gone if row["inode"] not in inodes]:  # not just renamed
             with self._store.transaction() as db:

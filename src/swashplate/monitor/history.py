@@ -16,7 +16,7 @@ from swashplate.monitor.findings import Findings
 from swashplate.monitor.plant import Plant
 from swashplate.monitor.store import Store
 
-CONDITIONS = ("alarm", "watch", "silent", "unscored", "waiting", "learning", "ok")
+CONDITIONS = ("alarm", "watch", "silent", "unscored", "waiting", "learning", "stopped", "ok")
 """From worst to best."""
 
 _POINTS = 400
@@ -63,7 +63,9 @@ class PumpStatus:
     def condition(self) -> str:
         if self.level != "ok":
             return self.level
-        return self.trouble or ("waiting" if not self.latest else "learning" if self.learning else "ok")
+        if self.trouble or not self.latest:
+            return self.trouble or "waiting"
+        return "learning" if self.learning else "stopped" if self.latest["status"] == "stopped" else "ok"
 
     def summary(self) -> dict[str, Any]:
         return vars(self) | {"condition": self.condition, "latest": self.latest and self.latest.summary()}

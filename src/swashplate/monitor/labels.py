@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from swashplate.diagnosis.states import matching_state
+from swashplate.errors import SwashplateError
 from swashplate.monitor.config import NAME, NAME_RULE
 from swashplate.monitor.delivery import Refused
 from swashplate.monitor.store import Store
@@ -33,15 +34,26 @@ def set_label(store: Store, reading: int, label: str, known: list[str]) -> None:
         db.execute(
             "INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)", (reading, row["pump"], label, time.time())
         )
-    write_label_table(store)
+    _update_table(store)
 
 
 def remove_label(store: Store, reading: int) -> None:
     store.write("DELETE FROM labels WHERE reading = ?", reading)
-    write_label_table(store)
+    _update_table(store)
 
 
-def write_label_table(store: Store) -> None:
+def _update_table(store: Store) -> None:
+    try:
+        _write_table(store)
+    except SwashplateError as error:  # on Windows, while a spreadsheet has it open
+        raise Refused(
+            "The change is saved, but labels.csv could not be written. Close it in other programs; "
+            "the next label brings it up to date.",
+            409,
+        ) from error
+
+
+def _write_table(store: Store) -> None:
     """Keep a table for `swashplate train`, so that a plant with no model yet can earn one."""
     with (
         store.transaction(),  # holds other labels back, so the last table written is the fullest

@@ -40,12 +40,15 @@ class Pages:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._templates.globals |= {"as_time": as_time, "plotly_release": version("plotly")}
+        self._templates.globals |= {
+            "as_time": as_time,
+            "plotly": f"/plotly/{version('plotly')}.js",
+            "config": plant.config,
+        }
 
     def render(self, template: str, *, status: int = 200, **values: Any) -> Response:
         page = self._templates.get_template(template)
-        shared = {"config": self.plant.config, "problems": problems_of(self._chores)}
-        return HTMLResponse(page.render(**shared, **values), status)
+        return HTMLResponse(page.render(problems=problems_of(self._chores), **values), status)
 
 
 def page_routes(pages: Pages) -> APIRouter:
@@ -58,9 +61,8 @@ def page_routes(pages: Pages) -> APIRouter:
             pump.name: figures.sparkline(history.recent_concern(store, pump.name, _SPARKLINE_POINTS))
             for pump in pumps
         }
-        return pages.render(
-            "fleet.html", pumps=pumps, lines=lines, counts=Counter(p.condition for p in pumps)
-        )
+        counts = {one: sum(pump.condition == one for pump in pumps) for one in history.CONDITIONS}
+        return pages.render("fleet.html", pumps=pumps, lines=lines, counts=counts)
 
     @routes.get("/pumps/{name}")
     def pump(name: str, span: Span = "all", kept: bool = False, before: Before = None) -> Response:

@@ -1,6 +1,7 @@
 """All the pumps of one config, whatever way their recordings arrive."""
 
 import logging
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -79,8 +80,16 @@ class Plant:
         station = self.admit(delivery.pump, len(delivery.content))
         if not delivery.content:
             raise Refused("The recording is empty. Send the file's bytes.")
-        with self._durations.time():
-            receipt = station.take(delivery)
+        try:
+            with self._durations.time():
+                receipt = station.take(delivery)
+        except (SwashplateError, OSError, sqlite3.Error, MemoryError):
+            raise
+        except Exception as error:  # trying again would hold up every recording behind this one for ever
+            log.exception("Could not take %s of %s.", delivery.name, delivery.pump)
+            raise Refused(
+                f"The monitor failed on this recording: {error!r}. Please report it.", 500
+            ) from error
         self.deliveries.labels(delivery.source, receipt.outcome).inc()
         return receipt
 

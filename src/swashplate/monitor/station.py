@@ -5,21 +5,25 @@ import re
 import sqlite3
 import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from swashplate.io.entry import Entry
 from swashplate.monitor import waveforms
-from swashplate.monitor.alarms import note_arrival, work_out_levels
+from swashplate.monitor.alarms import work_out_levels
 from swashplate.monitor.baselines import PumpBaselines
 from swashplate.monitor.config import Pump, Retention
 from swashplate.monitor.delivery import Delivery, entry_for
+from swashplate.monitor.events import as_time
 from swashplate.monitor.findings import Findings, vote_of
 from swashplate.monitor.models import ModelVersions
+from swashplate.monitor.silence import note_arrival
 from swashplate.monitor.store import Store
 
 _CLOCK_SLACK_S = 300
+_FORGOTTEN_AT_ONCE = 50
 
 log = logging.getLogger(__name__)
 
@@ -57,12 +61,13 @@ class Station:
             if known and known["status"] != "unreadable":  # that one may come again with what it lacked
                 return Receipt(known["id"], "duplicate")
             with waveforms.written(self._store.folder / file, delivery.content):
-                findings, time_s = _dated(*self._examine(entry, delivery), delivery)
+                findings, time_s = self._dated(*self._examine(entry, delivery), delivery)
                 with self._store.transaction() as db:
                     replaces = known["id"] if known else delivery.replaces
                     reading, stale = self._add(db, delivery, digest, findings, time_s, file, replaces)
             if stale:
-                (self._store.folder / stale).unlink(missing_ok=True)
+                with suppress(OSError):  # on Windows, while a page is reading it
+                    (self._store.folder / stale).unlink()
             self.baselines.learn_if_ready()
         return Receipt(reading, findings.status)
 
@@ -88,10 +93,30 @@ class Station:
                     reading = replace(reading, status="stopped", reason=main["reason"])
                 made, main = reading.time, retold(reading.summary())
                 found["baseline"] = main
+                if reading.status == "stopped":  # the pump's own baseline knows that better than a model
+                    found["vote"] = None
         except Exception as error:  # one odd file must not block a queue for ever
             log.exception("Could not examine %s of %s.", entry.name, self.name)
             return Findings(delivery.facts, "unreadable", f"It could not be examined: {error!r}"), entry.time
         return Findings(delivery.facts, main["status"], main["reason"] or "", **found), made
+
+    def _dated(self, findings: Findings, made: datetime | None, delivery: Delivery) -> tuple[Findings, float]:
+        """A reading dated on arrival comes after all others, whatever this machine's clock has done."""
+        now, claimed = time.time(), max(0.0, made.timestamp()) if made else delivery.made
+        newest = max(self._store.newest_time(self.name), self.baselines.since_s)
+        if claimed is None or (not made and claimed > now):
+            return findings, max(now, newest)
+        dated = f"It was dated {made or as_time(claimed):%Y-%m-%d %H:%M %Z}"
+        if claimed > now + _CLOCK_SLACK_S:  # it would make every later one look late
+            remark = f"{dated}, in the future. Check the sender's clock and zone."
+            return replace(findings, remark=remark), max(now, newest)
+        if claimed < newest - _CLOCK_SLACK_S:
+            earlier = (
+                "the new baseline" if claimed < self.baselines.since_s else "readings that arrived earlier"
+            )
+            remark = f"{dated}, before {earlier}. Unless it was sent late, check the sender's clock and zone."
+            return replace(findings, remark=remark), claimed
+        return findings, claimed
 
     def _add(
         self,
@@ -106,7 +131,7 @@ class Station:
         """Return the reading's number, and the file of the reading that it replaced."""
         old = db.execute(
             "SELECT id, time, file FROM readings LEFT JOIN waveforms ON reading = id "
-            "WHERE id = ? AND readings.pump = ?",
+            "WHERE id = ? AND readings.pump = ? AND id NOT IN (SELECT reading FROM labels)",
             (replaces, self.name),
         ).fetchone()
         [reading] = db.execute(
@@ -117,23 +142,27 @@ class Station:
                 *(findings.status, findings.concern, findings.dumps()),
             ),
         ).fetchone()
-        if not db.execute(
-            "SELECT 1 FROM readings WHERE pump = ? AND time > ?", (self.name, time_s)
-        ).fetchone():
-            note_arrival(db, self.name, findings)
         start = min(time_s, old["time"]) if old else time_s
         changed = work_out_levels(db, self.name, self.pump, (start, reading))
-        learning = findings.status == "learning" and time_s >= self.baselines.since_s
+        is_current = time_s >= self.baselines.since_s
+        learning = findings.status == "learning" and is_current
         waveforms.keep(db, reading, self.name, file, learning=learning, notable=changed)
         waveforms.expire(db, self._store.folder, self.name, self._retention)
+        later = db.execute(
+            "SELECT 1 FROM readings WHERE pump = ? AND time > ?", (self.name, time_s)
+        ).fetchone()
+        note_arrival(db, self.name, judged=findings.judged and is_current and not later)
+        self._forget_old(db)
         return reading, old["file"] if old and old["file"] != file else None
 
-
-def _dated(findings: Findings, made: datetime | None, delivery: Delivery) -> tuple[Findings, float]:
-    """A reading dated in the future would make every later one look late."""
-    now = time.time()
-    arrival = min(now, delivery.made or now)
-    if made and made.timestamp() > now + _CLOCK_SLACK_S:
-        remark = f"It was dated {made:%Y-%m-%d %H:%M %Z}, in the future. Check the sender's clock and zone."
-        return replace(findings, remark=remark), arrival
-    return findings, max(0.0, made.timestamp()) if made else arrival
+    def _forget_old(self, db: sqlite3.Connection) -> None:
+        """A few at a time, so that no delivery waits long. What a waveform or an event refers to stays."""
+        if self._retention.readings:
+            db.execute(
+                """DELETE FROM readings WHERE id IN (
+                SELECT id FROM readings WHERE pump = ?1 AND time < ?2
+                AND id NOT IN (SELECT reading FROM waveforms WHERE pump = ?1)
+                AND id NOT IN (SELECT reading FROM events WHERE pump = ?1 AND reading IS NOT NULL)
+                LIMIT ?3)""",
+                (self.name, time.time() - self._retention.readings, _FORGOTTEN_AT_ONCE),
+            )

@@ -19,8 +19,9 @@ CREATE TABLE pumps (
     name TEXT PRIMARY KEY,
     level TEXT NOT NULL DEFAULT 'ok',
     trouble TEXT,                   -- 'silent', 'unscored' or NULL
-    heard REAL NOT NULL,            -- when the newest reading arrived
-    judged REAL NOT NULL,           -- the same, for a reading that could be judged
+    heard REAL NOT NULL,            -- when the last reading arrived
+    judged REAL NOT NULL,           -- the same, for a reading that could move the level
+    pace REAL NOT NULL DEFAULT 0,   -- a long but usual time between its readings
     since REAL NOT NULL DEFAULT 0,  -- when a new baseline was last asked for
     relearning INTEGER NOT NULL DEFAULT 0,  -- from how many readings, until it is learnt
     learnt INTEGER NOT NULL DEFAULT 0  -- whether a baseline was learnt here
@@ -99,6 +100,10 @@ class Store:
     def identity(self) -> str:
         """Tells this monitor from others, and stays the same over restarts."""
         return self.row("SELECT name FROM identity")[0]
+
+    def newest_time(self, pump: str) -> float:
+        """The time of a pump's newest reading, or 0."""
+        return self.row("SELECT max(time) FROM readings WHERE pump = ?", pump)[0] or 0.0
 
     def close(self) -> None:
         with self._writing:

@@ -17,6 +17,7 @@ from swashplate.monitor.findings import Findings
 from swashplate.monitor.store import Store
 
 _DAY_S = 86400
+_MOST_EVIDENCE_A_DAY = 10  # so that a level that comes and goes cannot fill the disk
 
 
 def own_name(pump: str) -> str:
@@ -54,10 +55,12 @@ def keep(
 ) -> None:
     """Evidence is a reading that changed the level, and one a day besides."""
     now = time.time()
-    has_todays = db.execute(
-        "SELECT 1 FROM waveforms WHERE pump = ? AND purpose = 'evidence' AND stored > ?", (pump, now - _DAY_S)
+    [todays] = db.execute(
+        "SELECT count(*) FROM waveforms WHERE pump = ? AND purpose = 'evidence' AND stored > ?",
+        (pump, now - _DAY_S),
     ).fetchone()
-    purpose = "learning" if learning else "evidence" if notable or not has_todays else "recent"
+    is_evidence = todays < (_MOST_EVIDENCE_A_DAY if notable else 1)
+    purpose = "learning" if learning else "evidence" if is_evidence else "recent"
     db.execute("INSERT OR REPLACE INTO waveforms VALUES (?, ?, ?, ?, ?)", (reading, pump, file, now, purpose))
 
 

@@ -1,0 +1,26 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from monitor_rig import WITH_BASELINE, as_wav, serving
+
+RELEASED = Path(__file__).parent / "released" / "version1.sql"
+
+
+def test_a_database_of_the_released_version_keeps_its_history_and_goes_on(tmp_path):
+    (tmp_path / "plant-data").mkdir()
+    with closing(sqlite3.connect(tmp_path / "plant-data" / "monitor.sqlite")) as db:
+        db.executescript(RELEASED.read_text(encoding="utf-8"))
+    with serving(tmp_path, WITH_BASELINE + "model = 'pump.model'") as web:
+        assert [(one["status"], one["level"], one["state"], one["label"]) for one in web.readings()] == [
+            ("scored", "watch", "worn", "worn"),
+            ("bad_signal", "watch", None, None),
+            ("scored", "watch", "worn", None),
+        ]
+        assert [event["note"] for event in web.get("/api/events").json()] == ["Oil sample taken."]
+        pages = ("/", "/pumps/P1", "/pumps/P1/trend", "/readings/1", "/readings/2", "/events", "/models")
+        assert {web.get(page).status_code for page in pages} == {200}
+        flat = web.post("/api/pumps/P1/recordings", content=as_wav(np.zeros(8000, np.int16))).json()
+        assert (flat["id"], flat["duplicate"]) == (2, True)
+        assert web.send_wav(3, "worn").json()["level"] == "alarm"  # the third in a row
