@@ -496,6 +496,21 @@ def test_ways_to_state_a_rate(tmp_path, line, rate):
     assert_holds(read_file(saved(tmp_path, f"{line}\nx\n" + rows("{x}"))), 1, rate)
 
 
+def test_an_axis_that_starts_below_zero_is_no_spectrum(tmp_path):
+    path = saved(tmp_path, rows(lambda i, x, **_: f"{(i - 300) / 25},{abs(x)}"))
+    assert read_file(path).sample_rate_hz == 25
+
+
+@pytest.mark.parametrize("heading", ["Time (s),x\n", ""])
+@pytest.mark.parametrize(("digits", "rate"), [(".2e", 250_000), (".3f", 25_600), (".4f", 12_800)])
+def test_coarsely_rounded_time_is_no_signal_and_has_no_gap(tmp_path, heading, digits, rate):
+    lines = (f"{(i - 4096) / rate:{digits}},{x}\n" for i, x in enumerate(np.resize(SIGNALS, 8192)))
+    recording = read_file(saved(tmp_path, heading + "".join(lines)))
+    assert recording.samples.shape == (1, 8192)
+    assert recording.sample_rate_hz == pytest.approx(rate, rel=2e-3)
+    assert not recording.problems
+
+
 @pytest.mark.parametrize(("unit", "is_bad"), [("s", False), ("min", True)])
 def test_times_without_values_at_the_ends_are_no_samples(tmp_path, unit, is_bad):
     path = saved(tmp_path, f"t ({unit}),x,y\n-0.002,,\n-0.001,,\n" + rows("{t},{x},{y}") + "0.6,,\n")

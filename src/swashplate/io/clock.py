@@ -201,7 +201,7 @@ class Clock:
             column.dtype.kind in "fiu" and not ((column < 0).any() and (column > 0).any())
             for column in others
         )
-        like_spectrum = not heading.says_time and one_signed and step > 0.02
+        like_spectrum = not heading.says_time and one_signed and step > 0.02 and axis.origin >= 0
         if step < 1 and not (like_dates or like_spectrum or heading.says_odd_time_unit):
             return 1.0
         doubt = "may be the frequencies of a spectrum" if like_spectrum else "states no unit that is known"

@@ -33,10 +33,10 @@ def rises_evenly(column: NDArray[Any]) -> bool:
     return bool(len(sizes) <= 3 and np.count_nonzero(steps) >= FEW_ROWS and straying < 1.05 * steps.max())
 
 
-def rises_with_jitter(column: NDArray[Any]) -> bool:
-    """Stamps taken on arrival step unevenly but keep to a straight line, which a sweep does not."""
+def rises_straight(column: NDArray[Any], *, may_repeat: bool) -> bool:
+    """Late or coarsely rounded stamps step unevenly but keep to a straight line, which a sweep does not."""
     steps = steps_of(column)
-    if len(steps) < 100 or np.mean(steps > 0) < 0.98:
+    if len(steps) < 100 or not rises(column) or not (may_repeat or np.mean(steps > 0) > 0.98):
         return False
     return bool(np.ptp(np.cumsum(steps - steps.mean())) < 0.05 * steps.sum())
 

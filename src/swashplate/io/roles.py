@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from swashplate.io.columns import Batch, Table
 from swashplate.io.facts import read_facts
 from swashplate.io.headings import Heading, answers_to, is_unit, listing, pick_channels
-from swashplate.io.ramps import FEW_ROWS, is_whole, rises, rises_evenly, rises_with_jitter, steps_of
+from swashplate.io.ramps import FEW_ROWS, is_whole, rises, rises_evenly, rises_straight, steps_of
 from swashplate.io.request import Refusal, Request, spectrum_refusal
 from swashplate.io.time_columns import ClockParts, is_time, split_clocks, stamped_clocks, with_fraction
 from swashplate.recording import Problem
@@ -130,7 +130,8 @@ def _unnamed_clock(table: Table, probe: Sequence[NDArray[Any]], free: list[int])
         leads = len(column) >= FEW_ROWS and np.array_equal(column, probe[free[0]])  # or repeats the first
         if heading.says_frequency or not (heading.says_nothing or leads):
             continue
-        if rises_evenly(column) or (leads and not heading.unit and rises_with_jitter(column)):
+        straight = leads and not heading.unit and rises_straight(column, may_repeat=heading.says_nothing)
+        if straight or rises_evenly(column):
             measures = not heading.says_nothing and is_unit(heading.unit or "")
             if measures and not table.facts.rate_hz:
                 raise spectrum_refusal(

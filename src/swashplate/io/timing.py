@@ -47,6 +47,8 @@ def measure_timing(stamps: NDArray[np.float64]) -> Timing:
     if coarse and len(ticks) > 1:
         counted[0] = False  # the recording began somewhere within the first tick
     holes = _holes(rows, spans, counted, ticks) if counted.any() else _NONE
+    if coarse:  # stamps with a fixed count of digits tick ten times more slowly past each power of ten
+        holes = holes[spans[holes] > 1.01 * np.maximum(np.roll(spans, 2), np.roll(spans, -2))[holes]]
     if _are_packets(ticks[holes], spans[holes].sum() / spans[spans > 0].sum()) and not coarse:
         starts = np.concatenate([[0], ticks[holes]])
         return measure_timing(np.repeat(stamps[starts], np.diff(starts, append=len(stamps))))
