@@ -26,6 +26,8 @@ PathLike = str | os.PathLike[str]
 def atomic_write(path: PathLike) -> Iterator[Path]:
     """Yield a draft path that replaces `path` only once the block has finished."""
     target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise SwashplateError(f"{path} is a folder or a device. Give the name of a file.")
     draft = target.with_name(f".{target.name[:80]}.{secrets.token_hex(4)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -39,7 +41,7 @@ def atomic_write(path: PathLike) -> Iterator[Path]:
     except OSError as error:
         raise SwashplateError(
             f"Could not write {path}: {error.strerror or error}. "
-            "Any earlier file is unchanged; free the place or choose another."
+            "Any earlier file is unchanged. Check the folder, its permissions and its free space."
         ) from error
 
 

@@ -50,6 +50,11 @@ def test_each_step_down_is_stated(listed, group_by, words):
     assert evaluation.balanced_accuracy > 0.9
 
 
+def test_tangled_groups_get_more_folds():
+    codes, groups = np.repeat([0, 1, 2], 2), np.array([0, 1, 1, 2, 0, 2])
+    assert split_clips(codes, np.arange(6), groups, most_folds=5).folds.tolist() == groups.tolist()
+
+
 def test_no_part_of_training_sees_the_test_side(monkeypatch):
     seen = []
 
@@ -88,8 +93,14 @@ def _lengths(rng):
         )
 
 
+def _speeds(rng):
+    for number in range(40):
+        made = sp.Recording(rng.normal(size=2 * RATE), RATE, rpm=1000 + 500 * (number % 2))
+        yield sp.Entry(made, str(number), "ab"[number % 2])
+
+
 @pytest.mark.parametrize("method", ["auto", "mhd-gabor-svm"])
-@pytest.mark.parametrize("made", [_tones, _rates, _lengths])
+@pytest.mark.parametrize("made", [_tones, _rates, _lengths, _speeds])
 def test_labels_that_the_signal_does_not_carry_score_near_chance(made, method):
     evaluation = sp.evaluate(list(made(np.random.default_rng(0))), method=method, settings=QUICK[method])
     assert evaluation.balanced_accuracy < 0.7
@@ -109,11 +120,10 @@ def test_any_pipeline_gets_splits_and_a_prediction_for_each_window(last_step, ch
     assert np.mean([row.truth == row.predicted for row in evaluation.predictions]) > 0.95
 
 
-def test_the_methods_are_compared_on_the_same_splits(monkeypatch):
-    monkeypatch.setattr(
-        "swashplate.learn.selection.evolve", lambda ledger, **_: ledger.score(np.eye(90, dtype=bool))
+def test_the_methods_are_compared_on_the_same_splits():
+    evaluations = sp.compare(
+        entries(pumps=3, seconds=1), group_by="pump", settings={"generations": 2, "epochs": 5}
     )
-    evaluations = sp.compare(entries(pumps=3, seconds=1), group_by="pump")
     assert [one.method for one in evaluations] == list(QUICK)
     assert len({frozenset((row.file, row.fold) for row in one.predictions) for one in evaluations}) == 1
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from made_machines import RATE, entries, recording
+from made_machines import RATE, entries, recording, write_wav
 from polars.testing import assert_frame_equal
 
 import swashplate as sp
@@ -55,3 +55,20 @@ def test_a_table_written_in_parts_is_whole_and_keeps_bad_files_as_rows(tmp_path,
 def test_names_do_not_become_spreadsheet_formulas(tmp_path):
     sp.write_features(replace(entries()[0], name="=1+1.wav", label="@x"), tmp_path / "table.csv")
     assert pl.read_csv(tmp_path / "table.csv").row(0)[:2] == ("'=1+1.wav", "'@x")
+
+
+def test_a_large_file_waits_on_disk_and_gives_the_same_rows(tmp_path, monkeypatch):
+    files = [
+        write_wav(tmp_path / "long.wav", recording("knock", 0, seconds=500)),
+        write_wav(tmp_path / "flat.wav", sp.Recording(np.zeros(RATE), RATE)),
+    ]
+    expected = sp.feature_table(files, method="swsf-dbn")
+    monkeypatch.setattr("swashplate.diagnosis.tables._LARGE_FILE_BYTES", 0)
+    assert_frame_equal(sp.feature_table(files, method="swsf-dbn"), expected)
+
+
+def test_a_recording_without_a_speed_changes_no_other_row():
+    fast = recording("knock", 0, rpm=3000, seconds=1)
+    table = sp.feature_table([fast, replace(recording("knock", 1, seconds=1), rpm=None)])
+    assert_frame_equal(table[:1], sp.feature_table(fast))
+    assert table.select("^orders:.*$").row(1)[0] is None

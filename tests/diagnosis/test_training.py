@@ -56,6 +56,7 @@ def test_a_state_with_one_clip_is_ranked_but_never_named():
     lone = sp.Entry(recording("rattle", 1, seconds=0.05), "lone", "rattle")
     model = sp.train([*entries(seconds=0.05, pumps=8), lone])
     assert "nothing held out for rattle" in model.held_out.split
+    assert "leaves out rattle" in model.notes[0]
     assert "ever name rattle" in model.notes[-1]
     assert model.diagnose(lone).state is None
 
@@ -118,3 +119,34 @@ def test_long_recordings_are_thinned_to_the_limit(monkeypatch):
     examples = sp.train(entries(pumps=2, seconds=10)).examples
     assert np.bincount(examples.owners).tolist() == [5] * 6
     assert examples.start_s[:5].tolist() == [0, 2, 4, 7, 9]
+
+
+def test_one_wrong_label_is_named_and_silences_nothing():
+    model = sp.train([*entries(pumps=5), sp.Entry(recording("healthy", 9), "slip.wav", "knock")])
+    assert model.notes == ["slip.wav does not look like knock when held out. Check its label."]
+    assert [model.diagnose(recording(state, 64)).state for state in STATES] == list(STATES)
+
+
+def test_a_rounded_copy_is_left_out_or_refused():
+    first = entries()[0]
+    copy = sp.Entry(replace(first.source, samples=first.source.samples.round(3)), "copy.csv", "healthy")
+    assert sp.train([*entries(), copy]).notes == ["Left out copy.csv: It is a copy of healthy0."]
+    with pytest.raises(sp.SwashplateError, match="same recording"):
+        sp.train([*entries(), replace(copy, label="knock")])
+
+
+def test_a_state_is_never_lost_silently():
+    dead = sp.Entry(sp.Recording(np.zeros(RATE), RATE), "dead.wav", "rattle")
+    with pytest.raises(sp.SwashplateError, match=r"No recording of rattle is usable.*dead\.wav"):
+        sp.train([*entries(), dead])
+
+
+def test_short_recordings_and_blank_groups_are_noted():
+    short = sp.Entry(recording("rattle", 1, seconds=0.3), "short.wav", "rattle")
+    notes = " ".join(sp.train([*entries(), short], group_by="pump").notes)
+    assert "only 0.1 s long, to suit short recordings such as short.wav" in notes
+    assert "no pump (1 of 13)" in notes
+
+
+def test_a_relabelled_recording_is_no_longer_a_healthy_reference(model):
+    assert len(model.retrain(replace(entries()[0], label="knock")).references) == len(model.references) - 1

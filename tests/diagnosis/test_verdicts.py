@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -60,7 +61,7 @@ def test_a_recording_that_changes_state_is_unsure(any_model):
     joined = np.hstack([samples("healthy", 52, seconds=17), samples("knock", 52, seconds=3)])
     verdict = any_model.diagnose(with_samples(joined))
     assert verdict.status == "unsure"
-    assert "first knock at 1" in verdict.reason
+    assert re.search("Mostly healthy.* at 1[67] s", verdict.reason)
 
 
 @pytest.mark.parametrize("method", ["auto", "swsf-dbn"])
@@ -145,7 +146,7 @@ def test_order_views_carry_a_model_to_a_new_machine_but_name_no_fault_for_lack_o
     assert unknown_speed.state is None
 
 
-def test_process_cycles_of_any_length_are_taken_whole():
+def test_process_cycles_are_taken_whole():
     def cycle(leak, seed, length=60):
         rng = np.random.default_rng([seed, leak])
         drift = rng.normal()
@@ -158,7 +159,11 @@ def test_process_cycles_of_any_length_are_taken_whole():
         sp.Entry(cycle(leak, seed), f"{leak}-{seed}", str(leak)) for leak in range(3) for seed in range(15)
     ]
     model = sp.train(cycles, grades=["0", "1", "2"])
-    assert [model.diagnose(cycle(leak, 99, 66)).state for leak in range(3)] == ["0", "1", "2"]
+    assert [model.diagnose(cycle(leak, 99, 61)).state for leak in range(3)] == ["0", "1", "2"]
+    assert [model.diagnose(cycle(0, 99, length)).status for length in (55, 120)] == [
+        "bad_signal",
+        "unreadable",
+    ]
     with pytest.raises(sp.SwashplateError, match="process data"):
         sp.train(cycles, method="swsf-dbn")
 
@@ -174,3 +179,23 @@ def test_process_cycles_of_any_length_are_taken_whole():
 )
 def test_grades_that_fit_are_one_run(shares, expected):
     assert fitting_grades(dict(zip("abcx", shares, strict=True)), "abc") == expected
+
+
+@pytest.mark.parametrize(
+    ("state", "words"), [("knock", "knock at 9"), ("rattle", "something unfamiliar at 9")]
+)
+def test_one_bad_second_is_not_hidden_behind_healthy(model, state, words):
+    verdict = model.diagnose(
+        with_samples(np.hstack([samples("healthy", 58, seconds=9), samples(state, 58, seconds=1)]))
+    )
+    assert (verdict.status, words in verdict.reason) == ("unsure", True)
+
+
+def test_a_process_channel_that_never_moved_in_training_is_still_watched():
+    def cycle(level, seed, steady=5.0):
+        return sp.Recording(
+            np.array([np.random.default_rng(seed).normal(level, 1, 60), np.full(60, steady)]), 1.0
+        )
+
+    model = sp.train(sp.Entry(cycle(3 * (seed % 2), seed), str(seed), "ab"[seed % 2]) for seed in range(30))
+    assert [model.diagnose(cycle(0, 99, steady)).status for steady in (5, 500)] == ["diagnosed", "unfamiliar"]

@@ -17,7 +17,9 @@ _ENOUGH_RECORDINGS = 10
 @reads_files
 def baseline(
     data: DataArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The file to write.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", dir_okay=False, metavar="MODEL", help="The file to write.")
+    ],
     reading: dict[str, Any],
     regime: Annotated[
         list[str] | None,

@@ -1,5 +1,6 @@
 """`swashplate diagnose`."""
 
+import sys
 from collections import Counter, deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -46,6 +47,7 @@ def diagnose(
                 print_verdict(verdict)
             if verdict.failed:
                 failed = True
+            if verdict.failed and (as_json or not sys.stdout.isatty()):
                 tell(f"Error: {verdict.reason}")
             answers[verdict.state or verdict.status] += 1
             yield verdict

@@ -15,7 +15,9 @@ from swashplate.cli.results import tell_notes
 @reads_files
 def features(
     data: DataArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="TABLE", help="A .parquet or .csv file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", dir_okay=False, metavar="TABLE", help="A .parquet or .csv file.")
+    ],
     reading: dict[str, Any],
     method: shared.MethodOption = "auto",
     label: shared.LabelOption = "label",

@@ -34,6 +34,6 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")  # not every console speaks UTF-8
     try:
         app(arguments, prog_name="swashplate")
-    except SwashplateError as error:
+    except (SwashplateError, OSError) as error:  # such as a full disk behind standard output
         tell(f"Error: {error}")
         sys.exit(1)

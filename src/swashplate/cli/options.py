@@ -21,7 +21,10 @@ DataArgument = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines instead of tables.")]
 ReportOption = Annotated[
-    Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a self-contained HTML page.")
+    Path | None,
+    typer.Option(
+        "--report", metavar="FILE.html", dir_okay=False, help="Also write a self-contained HTML page."
+    ),
 ]
 PumpOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The pump of recordings that name none.")
@@ -69,6 +72,10 @@ def uses_workers(command: Command) -> Command:
     def run(given: dict[str, Any], **arguments: Any) -> None:
         from swashplate.parallel import workers
 
+        if given.get("jobs", 1) < 1:
+            raise typer.BadParameter(
+                "Give 1 or more, or leave it out to use every core.", param_hint="--jobs"
+            )
         with workers(progress=True, **given):
             command(**arguments)
 
@@ -86,7 +93,8 @@ def _protect_inputs(output: Path, inputs: list[Path], encoding: str | None) -> N
         return
     sources = [entry.source for entry in io.list_entries(inputs, encoding=encoding)]
     read = {path.resolve() for path in (*inputs, *sources) if isinstance(path, Path)}
-    if output.resolve() in read or io.has_table_name(output):
+    is_recording = output.suffix.lower() not in (".csv", ".parquet") and io.looks_like_recording(output)
+    if output.resolve() in read or io.has_table_name(output) or is_recording:
         raise SwashplateError(f"Writing {output} would destroy an input. Choose another name.")
 
 

@@ -51,7 +51,7 @@ def print_evaluation(evaluation: "Evaluation") -> None:
         rows = [(f"{evaluation.states.index(state) + 1} {state}", *rest) for state, *rest in rows]
     print_text("")
     print_table(("True \\ most probable", *columns, "Recall"), rows)
-    print_text(f"\n{summary['clips']} clips. Brackets are 95% intervals over {summary['units']} units.")
+    print_text(f"\n{summary['clips']} clips. Brackets are 95% intervals over {summary['units']} groups.")
 
 
 def print_comparison(evaluations: Sequence["Evaluation"]) -> None:
@@ -62,7 +62,7 @@ def print_comparison(evaluations: Sequence["Evaluation"]) -> None:
 
 
 def print_verdict(verdict: "Verdict") -> None:
-    answer = f"{verdict.state} ({verdict.confidence:.0%})" if verdict.state else verdict.status
+    answer = f"{verdict.state} ({verdict.confidence_text})" if verdict.state else verdict.status
     if len(verdict.grades) > 1:
         answer += f"; grades {verdict.grades[0]} to {verdict.grades[-1]} fit"
     details = [verdict.reason, *verdict.notes]

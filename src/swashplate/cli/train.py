@@ -24,7 +24,9 @@ from swashplate.cli.results import print_evaluation, save_report, tell_notes
 @reads_files
 def train(
     data: DataArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The file to write.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", dir_okay=False, metavar="MODEL", help="The file to write.")
+    ],
     reading: dict[str, Any],
     method: shared.MethodOption = "auto",
     label: shared.LabelOption = "label",

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swashplate.diagnosis.examples import Examples
 from swashplate.diagnosis.familiarity import Familiarity, fit_familiarity
-from swashplate.diagnosis.judge import Answers, Assessment, Bench, Opinions, fit_judge, seat_bench
+from swashplate.diagnosis.judge import Answers, Assessment, Judges, Opinions, fit_judge, pair_judges
 from swashplate.diagnosis.levels import LevelRange, fit_level_range
 from swashplate.diagnosis.methods import method_named
 from swashplate.diagnosis.methods.method import Expert, Lesson
@@ -18,12 +19,14 @@ from swashplate.diagnosis.views.orders import ENVELOPE_ORDERS, WHITENED_ORDERS
 from swashplate.learn.state_space import Codes, Floats
 from swashplate.parallel import map_work
 
+_ENOUGH_TO_SUSPECT = 12  # recordings
+
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
     experts: Mapping[str, Expert]
     familiarity: Mapping[str, Familiarity]
-    bench: Bench
+    judges: Judges
     levels: LevelRange | None
 
     def excess(self, features: Features) -> Floats:
@@ -31,7 +34,7 @@ class Classifier:
         return (
             self.levels.excess(features)
             if self.levels
-            else np.zeros((clips, len(self.bench.judge.thresholds)))
+            else np.zeros((clips, len(self.judges.usual.thresholds)))
         )
 
     def opinions(self, features: Features) -> Opinions:
@@ -55,6 +58,7 @@ class Training(NamedTuple):
     classifier: Classifier
     split: Split
     held_out: Assessment
+    suspects: Codes  # recordings whose labels seem wrong
 
 
 def fit_classifier(recipe: Recipe, examples: Examples, seed: int) -> Training:
@@ -82,16 +86,36 @@ def fit_classifier(recipe: Recipe, examples: Examples, seed: int) -> Training:
 
     watched = map_work(lambda view: fit_familiarity(examples.features[view], codes, split.units), watching)
     familiarity, remoteness = (dict(zip(watching, part, strict=True)) for part in zip(*watched, strict=True))
-    tested = split.folds >= 0
-    held_out = Opinions(scores, remoteness).rows(tested)
-    facts = codes[tested], examples.owners[tested]
+    opinions, tested = Opinions(scores, remoteness), split.folds >= 0
+    judges = _fit_judges(recipe, examples, opinions, tested)
+    held_out = judges.usual.assess(opinions.rows(tested))
+    suspects = _suspects(held_out.probabilities, codes[tested], examples.owners[tested])
+    if len(suspects):
+        judges = _fit_judges(recipe, examples, opinions, tested & ~np.isin(examples.owners, suspects))
+        held_out = judges.usual.assess(opinions.rows(tested))
+    classifier = Classifier(experts, familiarity, judges, fit_level_range(examples.features, codes))
+    return Training(classifier, split, held_out, suspects)
+
+
+def _fit_judges(recipe: Recipe, examples: Examples, opinions: Opinions, chosen: NDArray[np.bool_]) -> Judges:
+    held_out, facts = opinions.rows(chosen), (examples.codes[chosen], examples.owners[chosen])
     judge = fit_judge(held_out, *facts)
-    bench = Bench(judge)
     if line_views := [view.name for view in recipe.views.voting if view.order_edges]:
-        without_lines = fit_judge(held_out.without(line_views), *facts)
-        bench = seat_bench(judge, without_lines, lineless=_lineless_faults(examples))
-    classifier = Classifier(experts, familiarity, bench, fit_level_range(examples.features, codes))
-    return Training(classifier, split, bench.judge.assess(held_out))
+        return pair_judges(
+            judge, fit_judge(held_out.without(line_views), *facts), lineless=_lineless_faults(examples)
+        )
+    return Judges(judge)
+
+
+def _suspects(probabilities: Floats, codes: Codes, owners: Codes) -> Codes:
+    """The odd recording that is wrong where nearly all are right. One bad label must not silence a state."""
+    recordings = np.unique(owners)
+    wrong = (
+        np.bincount(owners, probabilities.argmax(1) != codes)[recordings]
+        > np.bincount(owners)[recordings] / 2
+    )
+    allowed = max(1, len(recordings) // 100) if len(recordings) >= _ENOUGH_TO_SUSPECT else 0
+    return recordings[wrong] if wrong.sum() <= allowed else recordings[:0]
 
 
 def assess_unseen(recipe: Recipe, seed: int, examples: Examples, sides: tuple[Codes, Codes]) -> Answers:
@@ -99,7 +123,9 @@ def assess_unseen(recipe: Recipe, seed: int, examples: Examples, sides: tuple[Co
     train, test = sides
     classifier = fit_classifier(recipe, examples.rows(train), seed).classifier
     features = examples.rows(test).features
-    return classifier.bench.judge.assess(classifier.opinions(features), classifier.excess(features)).answers()
+    return classifier.judges.usual.assess(
+        classifier.opinions(features), classifier.excess(features)
+    ).answers()
 
 
 def _learn(task: tuple[str, Lesson, Floats]) -> Any:

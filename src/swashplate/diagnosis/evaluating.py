@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swashplate import intake
-from swashplate.diagnosis import gathering
+from swashplate.diagnosis import gathering, listing, planning
 from swashplate.diagnosis.classifier import assess_unseen
 from swashplate.diagnosis.evaluation import Evaluation, answer_folds, collect_evaluation
 from swashplate.diagnosis.examples import Examples
 from swashplate.diagnosis.judge import Answers
 from swashplate.diagnosis.methods import METHODS
-from swashplate.diagnosis.recipe import clip_lengths
 from swashplate.diagnosis.views.view import Floats
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
@@ -43,10 +42,12 @@ def evaluate(
     ``settings={"window": 2048}`` samples, shaped (windows, samples) for one channel and
     (windows, channels, samples) for more, and always answers.
     """
-    survey, notes = gathering.labelled_survey(data, label, group_by, **reading)
-    lengths = gathering.seconds_by_state(survey)
+    if not isinstance(method, str):
+        _check_pipeline(method)
+    survey, notes = listing.labelled_survey(data, label, group_by, healthy, grades, **reading)
     if isinstance(method, str):
-        recipe = gathering.plan_recipe(survey, method, settings, lengths)
+        recipe = planning.plan_recipe(survey, method, settings)
+        notes += planning.notes_on(recipe, survey)
         scanner, answer = gathering.feature_scanner(recipe, reading), partial(assess_unseen, recipe, seed)
     else:
         scanner, answer = _window_scanner(survey, settings, reading), partial(_pipeline_answers, method)
@@ -59,9 +60,32 @@ def evaluate(
     return collect_evaluation(name, examples, split, answers, grades=grades, notes=[*notes, *left_out])
 
 
-def compare(data: Data, **options: Any) -> list[Evaluation]:
-    """Evaluate every method on the same splits. The options are those of `evaluate`."""
-    return [evaluate(data, method=method, **options) for method in METHODS]
+def compare(data: Data, *, settings: Mapping[str, Any] | None = None, **options: Any) -> list[Evaluation]:
+    """Evaluate every method on the same splits. Each gets those `settings` that it knows.
+
+    The other options are those of `evaluate`.
+    """
+    known = {name: method.setting_names() for name, method in METHODS.items()}
+    if unknown := set(settings or ()).difference(*known.values()):
+        raise SwashplateError(f"No method has the setting {min(unknown)!r}. Check its spelling.")
+    chosen = {
+        name: {key: value for key, value in (settings or {}).items() if key in known[name]} for name in known
+    }
+    # The papers' methods refuse more data than `auto` does, so they go first.
+    results = {
+        name: evaluate(data, method=name, settings=chosen[name], **options) for name in reversed(known)
+    }
+    return [results[name] for name in known]
+
+
+def _check_pipeline(method: Any) -> None:
+    from sklearn.base import BaseEstimator, is_classifier
+
+    if not (isinstance(method, BaseEstimator) and is_classifier(method)):
+        raise SwashplateError(
+            f"method is {method!r}. Give a method's name, or an instance of a scikit-learn classifier "
+            "or of a pipeline that ends in one."
+        )
 
 
 def _window_scanner(
@@ -71,12 +95,12 @@ def _window_scanner(
         raise SwashplateError(
             f"A pipeline's only setting is window. Set {', '.join(others)} on the pipeline."
         )
-    window = None if survey.layout.is_process else (settings or {}).get("window", _WINDOW)
-    if window is None and len(set(survey.seconds)) > 1:
+    cut = {} if survey.layout.is_process else {"window": _WINDOW, **(settings or {})}
+    if not cut and len(set(survey.seconds)) > 1:
         raise SwashplateError(
             "The cycles differ in length, which a pipeline cannot take. Cut them to one length."
         )
-    _, samples = clip_lengths(survey.layout, gathering.seconds_by_state(survey), window)
+    _, samples = planning.clip_lengths(survey, cut)
     return partial(intake.scan, layout=survey.layout, measure=_as_windows, clip_samples=samples, **reading)
 
 

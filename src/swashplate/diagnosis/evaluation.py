@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from swashplate.diagnosis.examples import Examples
 from swashplate.diagnosis.judge import Answers
-from swashplate.diagnosis.splits import Split
+from swashplate.diagnosis.splits import Split, sides_of
 from swashplate.learn.state_space import Codes, Floats
 from swashplate.parallel import map_work, one_blas_thread
 
@@ -107,7 +107,7 @@ class Evaluation:
     @property
     def splits(self) -> list[tuple[Codes, Codes]]:
         """Training and test rows of each fold, as indices into `predictions`."""
-        return Split(self.folds, self.units, np.empty(0, np.intp)).sides()
+        return sides_of(self.folds)
 
     @property
     def predictions(self) -> list[Prediction]:
@@ -171,6 +171,11 @@ def collect_evaluation(
 ) -> Evaluation:
     """`answers` has a row for each clip that `split` tests."""
     rows = split.folds >= 0
+    if untested := [examples.states[code] for code in np.setdiff1d(examples.codes, examples.codes[rows])]:
+        notes = [
+            *notes,
+            f"The score leaves out {', '.join(untested)}: one clip cannot be both learnt and tested.",
+        ]
     return Evaluation(
         method,
         examples.states,

@@ -1,6 +1,6 @@
 """Which lines of a recording stand higher than in the healthy reference."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,6 +11,7 @@ from swashplate import dsp, pump
 from swashplate.diagnosis.views.orders import ENVELOPE_ORDERS
 from swashplate.diagnosis.views.view import Floats
 from swashplate.intake.layout import Layout
+from swashplate.intake.scanning import Scan
 from swashplate.recording import channel_title
 
 _FINE_BINS, _COARSE_BANDS = 4096, 512
@@ -29,6 +30,7 @@ class Spectrum:
     frequencies_hz: Floats
     density: Floats
     rpm: float | None = None
+    fingerprint: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,10 @@ def spectrum_sums(samples: NDArray[np.float32], layout: Layout) -> dict[str, Flo
     }
 
 
-def mean_spectrum(sums: Mapping[str, Floats], clips: int, rpm: float | None) -> Spectrum:
-    return Spectrum(sums["frequencies_hz"][0], sums["density"].sum(0) / clips, rpm)
+def mean_spectrum(scan: Scan) -> Spectrum:
+    """From a scan that measured `spectrum_sums`."""
+    density = scan.measures["density"].sum(0) / len(scan.start_s)
+    return Spectrum(scan.measures["frequencies_hz"][0], density, scan.rpm, scan.fingerprint)
 
 
 def true_rpm(spectrum: Spectrum, elements: int | None) -> float | None:

@@ -71,6 +71,12 @@ class Judge:
         novelty = np.mean([opinions.remoteness[view] for view in self.watchers], axis=0) / self.farthest
         return Assessment(probabilities, np.maximum(novelty, np.abs(excess)), probabilities - self.thresholds)
 
+    def silenced(self, codes: Sequence[int] | None = None) -> "Judge":
+        """The same judge, but one that never names these states, or any."""
+        thresholds = self.thresholds.copy()
+        thresholds[slice(None) if codes is None else list(codes)] = NEVER
+        return replace(self, thresholds=thresholds)
+
     def logits_by_view(self, opinions: Opinions) -> Floats:
         """Shaped (clips, views, states), in the order of `shares`."""
         firsts = [self.voters.index(view) for view in dict.fromkeys(self.voters)]
@@ -101,21 +107,24 @@ def fit_judge(held_out: Opinions, codes: Codes, recordings: Codes) -> Judge:
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class Judges:
     """One judge with every view, and one without the views of lines, for recordings without a speed.
 
     `lineless` faults are never named, because they are known only by showing no lines.
     """
 
-    judge: Judge
+    usual: Judge
     without_lines: Judge | None = None
     lineless: Sequence[int] = ()
 
-    def judge_for(self, lacks_speed: bool) -> Judge:
-        return self.without_lines if lacks_speed and self.without_lines else self.judge
+    def silenced(self) -> "Judges":
+        return Judges(self.usual.silenced(), self.without_lines and self.without_lines.silenced())
+
+    def for_recording(self, lacks_speed: bool) -> Judge:
+        return self.without_lines if lacks_speed and self.without_lines else self.usual
 
 
-def seat_bench(judge: Judge, without_lines: Judge, *, lineless: Sequence[int]) -> Bench:
+def pair_judges(judge: Judge, without_lines: Judge, *, lineless: Sequence[int]) -> Judges:
     """Where a view of lines leads the vote and the other views do not hold up alone, two limits apply.
 
     The others alone name nothing. And faults that show no lines are not named either, since any slight
@@ -123,8 +132,5 @@ def seat_bench(judge: Judge, without_lines: Judge, *, lineless: Sequence[int]) -
     """
     shares = judge.shares
     if without_lines.accuracy >= _RELIABLE or max(shares, key=shares.__getitem__) in without_lines.voters:
-        return Bench(judge, without_lines)
-    thresholds = judge.thresholds.copy()
-    thresholds[list(lineless)] = NEVER
-    silent = replace(without_lines, thresholds=np.full_like(thresholds, NEVER))
-    return Bench(replace(judge, thresholds=thresholds), silent, lineless)
+        return Judges(judge, without_lines)
+    return Judges(judge.silenced(lineless), without_lines.silenced(), lineless)

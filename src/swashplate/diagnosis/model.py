@@ -94,7 +94,7 @@ class Model:
     @property
     def view_weights(self) -> dict[str, float]:
         """Each view's share of the vote, by title."""
-        return {self.view_title(view): share for view, share in self.classifier.bench.judge.shares.items()}
+        return {self.view_title(view): share for view, share in self.classifier.judges.usual.shares.items()}
 
     def view_title(self, name: str) -> str:
         return self.recipe.all_views[name].title

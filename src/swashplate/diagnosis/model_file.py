@@ -13,7 +13,7 @@ from swashplate.diagnosis.evaluation import Evaluation
 from swashplate.diagnosis.evidence import Spectrum
 from swashplate.diagnosis.examples import Examples, Origin
 from swashplate.diagnosis.familiarity import Familiarity
-from swashplate.diagnosis.judge import Bench, Judge
+from swashplate.diagnosis.judge import Judge, Judges
 from swashplate.diagnosis.levels import LevelRange
 from swashplate.diagnosis.methods.mhd_gabor_svm import SelectedMachine
 from swashplate.diagnosis.methods.swsf_dbn import BeliefNetwork
@@ -33,7 +33,7 @@ _PARTS = {
     part.__name__: part
     for part in (
         Model, Recipe, Layout, Examples, Origin, Evaluation, Spectrum,
-        Classifier, Familiarity, LevelRange, StateSpace, Bench, Judge, Calibration,
+        Classifier, Familiarity, LevelRange, StateSpace, Judges, Judge, Calibration,
         Panel, SelectedMachine, SupportVectors, BeliefNetwork, Network,
     )
 }  # fmt: skip

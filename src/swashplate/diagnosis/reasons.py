@@ -33,7 +33,7 @@ def unsure(
 
 def changing(state: str, other: str, start_s: float, share: float) -> str:
     return (
-        f"Mostly {state}, but {share:.0%} of the recording is clearly something else, first {other} at "
+        f"Mostly {state}, but {share:.0%} of the recording differs, first with {other} at "
         f"{start_s:.0f} s. See when with --report, and diagnose those stretches on their own."
     )
 

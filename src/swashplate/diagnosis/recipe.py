@@ -1,9 +1,7 @@
 """How a model turns a recording into features."""
 
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,24 +11,22 @@ from swashplate import intake
 from swashplate.diagnosis.methods import method_named
 from swashplate.diagnosis.methods.method import Settings, Views
 from swashplate.diagnosis.views.view import Clips, View
-from swashplate.errors import SwashplateError
 from swashplate.intake.layout import Layout
 from swashplate.intake.options import ReadOptions
+from swashplate.intake.scanning import Measure, Status
 from swashplate.io.entry import Source
-from swashplate.settings import check_whole
 
 Features = dict[str, NDArray[np.float32]]
 
-_CLIP_S = 1.0
 _NOMINAL_SHAFT_HZ = 25.0
-_LEAST_SAMPLES = 200
-_SHORTER_CLIP = 0.8  # a recording this near to a whole clip is still scored
-_STRETCHES = 3  # of a state's only recording, so that some can be held out
 
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """`uses_speed` says that every training recording had one, so lines are placed by order."""
+    """`uses_speed` says that every training recording had one, so lines are placed by order.
+
+    For process data, `least_samples` to `clip_samples` is the range of a cycle's length.
+    """
 
     method: str
     settings: Settings
@@ -38,6 +34,7 @@ class Recipe:
     clip_samples: int
     least_samples: int
     uses_speed: bool
+    fastest_rpm: float
 
     @cached_property
     def views(self) -> Views:
@@ -48,7 +45,12 @@ class Recipe:
         return {view.name: view for view in (*self.views.voting, *self.views.watching)}
 
     def clips(self, samples: NDArray[np.float32], rpm: float | None) -> Clips:
-        return Clips(samples, self.layout.sample_rate_hz, self.shaft_hz(rpm))
+        return Clips(
+            samples,
+            self.layout.sample_rate_hz,
+            self.shaft_hz(rpm),
+            self.shaft_hz(max(rpm or 0, self.fastest_rpm)),
+        )
 
     def shaft_hz(self, rpm: float | None) -> float:
         """Without speeds, lines are placed by frequency, as if every shaft turned alike."""
@@ -66,52 +68,36 @@ class Recipe:
     def scan(
         self,
         source: Source,
-        measure: Callable[[NDArray[np.float32], float | None], dict[str, Any]],
+        measure: Measure,
         *,
         whole_clips: bool = False,
         **reading: Unpack[ReadOptions],
     ) -> intake.Scan:
+        if self.layout.is_process:
+            return self._scan_cycle(source, measure, reading)
         least = self.clip_samples if whole_clips else self.least_samples
         return intake.scan(
             source, self.layout, measure, clip_samples=self.clip_samples, least_samples=least, **reading
         )
 
+    def _scan_cycle(self, source: Source, measure: Measure, reading: ReadOptions) -> intake.Scan:
+        """Segments of a cycle of another length would not be the ones that were learnt."""
+        lengths = []
+
+        def measure_whole(cycle: NDArray[np.float32], rpm: float | None) -> dict[str, Any]:
+            lengths.append(cycle.shape[-1])
+            return measure(cycle, rpm)
+
+        scan = intake.scan(source, self.layout, measure_whole, clip_samples=self.clip_samples, **reading)
+        if scan.status != "scored" or self.least_samples <= lengths[0] <= self.clip_samples:
+            return scan
+        reason = (
+            f"The cycle has {lengths[0]} samples, where {self.least_samples} to {self.clip_samples} are "
+            "usual. Record exactly one whole cycle."
+        )
+        status: Status = "bad_signal" if lengths[0] < self.least_samples else "unreadable"
+        return intake.Scan(scan.name, status, reason, rpm=scan.rpm, time=scan.time)
+
     def __getstate__(self) -> dict[str, Any]:
         """Views hold closures, so a cluster's workers build their own."""
         return {name: value for name, value in vars(self).items() if name != "views"}
-
-
-def clip_lengths(
-    layout: Layout, seconds_by_state: Mapping[Any, Sequence[float]], window: Any = None
-) -> tuple[int, int]:
-    """Samples in a clip, and the fewest that can be scored.
-
-    A clip is a second, or as long as the short recordings are: all clips must be equally long, or
-    their length could give the state away. Stubs far shorter than the rest do not count.
-    """
-    if layout.is_process:
-        if window:
-            raise SwashplateError(
-                f"At {layout.sample_rate_hz:g} Hz the recordings are process data, which has no vibration "
-                "windows. Use --method auto, or check the sample rate."
-            )
-        return 2, 2
-    if window is not None:
-        check_whole("window", window, _LEAST_SAMPLES)
-    rate, needed, lengths = (
-        layout.sample_rate_hz,
-        int(window or _LEAST_SAMPLES),
-        list(seconds_by_state.values()),
-    )
-    if (longest := round(min(map(max, lengths)) * rate)) < needed:
-        remedy = f", or choose a shorter window with --set window={longest}" * (longest >= _LEAST_SAMPLES)
-        raise SwashplateError(
-            f"The recordings are too short: {longest} samples, where this method needs {needed}. "
-            f"Record at least {needed / rate:.3g} s{remedy}."
-        )
-    usual_s = min(_CLIP_S, *(median(own) / (_STRETCHES if len(own) == 1 else 1) for own in lengths))
-    shortest_s = min(usual_s, *(one for own in lengths for one in own if one >= usual_s / 2))
-    samples = max(needed, round(shortest_s * rate))
-    if window:
-        return samples // needed * needed, needed
-    return samples, max(needed, round(_SHORTER_CLIP * samples))

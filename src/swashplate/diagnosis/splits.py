@@ -24,8 +24,7 @@ class Split:
 
     def sides(self) -> list[tuple[Codes, Codes]]:
         """Training and test clips of each fold. Every training side holds every state."""
-        held = [self.folds == fold for fold in np.unique(self.folds[self.folds >= 0])]
-        return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in held]
+        return sides_of(self.folds)
 
     def required_sides(self) -> list[tuple[Codes, Codes]]:
         if not (sides := self.sides()):
@@ -55,6 +54,11 @@ class Split:
         return f"{'; '.join(parts)}, in {len(self.sides())} folds"
 
 
+def sides_of(folds: Codes) -> list[tuple[Codes, Codes]]:
+    held = [folds == fold for fold in np.unique(folds[folds >= 0])]
+    return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in held]
+
+
 def split_clips(codes: Codes, recordings: Codes, groups: Codes, *, most_folds: int) -> Split:
     """Clips of one recording are consecutive and in order of time."""
     units, steps = np.empty(len(codes), np.intp), np.empty(codes.max() + 1, np.intp)
@@ -67,11 +71,12 @@ def split_clips(codes: Codes, recordings: Codes, groups: Codes, *, most_folds: i
     units = np.unique(units, return_inverse=True)[1]
     holds = np.zeros((units.max() + 1, len(steps)), bool)
     holds[units, codes] = True
-    folds = _deal(holds, min(most_folds, int(holds.sum(0).max())))[units]
-    for code in np.flatnonzero(steps != _NOTHING).tolist():
-        if not np.ptp(folds[codes == code]):  # tangled groups all fell in one fold
-            steps[code] = _NOTHING
-    return Split(np.where(steps[codes] == _NOTHING, -1, folds), units, steps)
+    is_testable = steps != _NOTHING
+    for count in range(min(most_folds, int(holds.sum(0).max())), len(holds) + 1):
+        fold_of = _deal(holds, count)
+        if all(np.ptp(fold_of[own]) for own in holds.T[is_testable]):  # tangled groups need more folds
+            break
+    return Split(np.where(is_testable[codes], fold_of[units], -1), units, steps)
 
 
 def _deal(holds: np.ndarray, folds: int) -> Codes:

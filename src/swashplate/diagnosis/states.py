@@ -30,6 +30,8 @@ def arrange_states(
         )
     else:
         healthy = _state_named(healthy, found, "--healthy")
+    if isinstance(grades, str):
+        grades = grades.split(",")
     ordered = [_state_named(grade, found, "--grades") for grade in grades or ()]
     if len(ordered) == 1 or len(set(ordered)) < len(ordered):
         raise SwashplateError(

@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Unpack
+from uuid import uuid4
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from swashplate import intake, io
-from swashplate.diagnosis.gathering import plan_recipe
+from swashplate.diagnosis.planning import plan_recipe
 from swashplate.diagnosis.recipe import Recipe
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
@@ -22,6 +23,7 @@ from swashplate.recording import channel_title
 from swashplate.storage import PathLike, atomic_write, spreadsheet_text
 
 _VALUES_IN_A_PART = 1 << 22
+_LARGE_FILE_BYTES = 1 << 27
 _FACTS = {
     "file": pl.String,
     "label": pl.String,
@@ -90,24 +92,69 @@ def _parts(
 ) -> Iterator[tuple[pl.DataFrame, list[intake.Scan]]]:
     entries = io.list_entries(data, label=label, encoding=reading.get("encoding"))
     survey = intake.survey(entries, keep_going=True, **reading)
-    lengths = {None: survey.seconds * 2}  # as if there were two of each, since nothing is held out
-    recipe = plan_recipe(survey, method, settings, lengths, learns=False)
+    recipe = plan_recipe(survey, method, settings, learns=False)
     if window := recipe.views.voting[0].window:
         recipe = replace(recipe, clip_samples=window)
     names, pending, values = _column_names(recipe), [], 0
-    scanner = partial(recipe.scan, measure=partial(_row_values, recipe), **reading)
-    for entry, scan in zip(entries, map_work(scanner, entries, title="Measuring", remote=True), strict=True):
+    for entry, scan in _pieces(entries, recipe, reading):
         pending.append((entry, scan))
         if (values := values + len(names) * len(scan.start_s)) >= _VALUES_IN_A_PART:
-            yield from _frames(pending, names)
+            yield _frame(pending, names)
             pending, values = [], 0
     if pending:
-        yield from _frames(pending, names)
+        yield _frame(pending, names)
+
+
+def _pieces(
+    entries: list[Entry], recipe: Recipe, reading: ReadOptions
+) -> Iterator[tuple[Entry, intake.Scan]]:
+    """A scan of each recording, or several of a large file, whose rows wait on disk until it is checked."""
+    small = map_work(partial(_scan_if_small, recipe, reading), entries, title="Measuring", remote=True)
+    for entry, scan in zip(entries, small, strict=True):
+        if scan:
+            yield entry, scan
+            continue
+        with TemporaryDirectory() as folder:
+            scan = recipe.scan(entry, partial(_set_aside, recipe, Path(folder)), **reading)
+            if scan.status != "scored":
+                yield entry, scan
+            done = 0
+            for file in scan.measures.get("files", ()):
+                values = np.load(file)
+                yield (
+                    entry,
+                    replace(
+                        scan, measures={"values": values}, start_s=scan.start_s[done : done + len(values)]
+                    ),
+                )
+                done += len(values)
+
+
+def _scan_if_small(recipe: Recipe, reading: ReadOptions, entry: Entry) -> intake.Scan | None:
+    if (
+        isinstance(entry.source, Path)
+        and entry.source.is_file()
+        and entry.source.stat().st_size > _LARGE_FILE_BYTES
+    ):
+        return None
+    return recipe.scan(entry, partial(_row_values, recipe), **reading)
+
+
+def _set_aside(
+    recipe: Recipe, folder: Path, samples: NDArray[np.float32], rpm: float | None
+) -> dict[str, Any]:
+    file = str(folder / f"{uuid4().hex}.npy")
+    np.save(file, _row_values(recipe, samples, rpm)["values"])
+    return {"files": np.array([file])}
 
 
 def _row_values(recipe: Recipe, samples: NDArray[np.float32], rpm: float | None) -> dict[str, Any]:
-    clips = recipe.clips(samples, rpm)
-    columns = [view.measure(clips).reshape(len(samples), -1) for view in recipe.views.voting]
+    """Orders are blank in a recording without a speed, if others have one."""
+    clips, lacks_speed = recipe.clips(samples, rpm), recipe.uses_speed and not rpm
+    columns = [
+        view.measure(clips).reshape(len(samples), -1) * (np.nan if view.order_edges and lacks_speed else 1)
+        for view in recipe.views.voting
+    ]
     return {"values": np.hstack(columns, dtype=np.float32)}
 
 
@@ -125,26 +172,22 @@ def _column_names(recipe: Recipe) -> list[str]:
     ]
 
 
-def _frames(
+def _frame(
     scanned: list[tuple[Entry, intake.Scan]], names: list[str]
-) -> Iterator[tuple[pl.DataFrame, list[intake.Scan]]]:
-    """A long recording comes in several frames, so that it is not copied whole."""
+) -> tuple[pl.DataFrame, list[intake.Scan]]:
     facts = [
         (scan.name, entry.label, scan.status, start_s, scan.rpm)
         for entry, scan in scanned
         for start_s in scan.start_s.tolist() or [None]
     ]
     blank = np.full((1, len(names)), np.nan, np.float32)
-    rows = [row for _, scan in scanned for row in scan.measures.get("values", blank)]
-    skipped, step = (
-        [scan for _, scan in scanned if scan.status != "scored"],
-        _VALUES_IN_A_PART // len(names) + 1,
+    rows = np.concatenate([scan.measures.get("values", blank) for _, scan in scanned])
+    values = pl.DataFrame(np.asfortranarray(rows), orient="row")
+    values.columns = names
+    frame = pl.DataFrame(facts, schema=_FACTS, orient="row").hstack(
+        values.fill_nan(None) if np.isnan(rows).any() else values
     )
-    for start in range(0, len(rows), step):
-        known = pl.DataFrame(facts[start : start + step], schema=_FACTS, orient="row")
-        values = pl.DataFrame(np.array(rows[start : start + step], order="F"), orient="row")
-        values.columns = names
-        yield known.hstack(values.fill_nan(None) if skipped else values), [] if start else skipped
+    return frame, [scan for _, scan in scanned if scan.status != "scored"]
 
 
 def _as_text(frame: pl.DataFrame) -> pl.DataFrame:

@@ -8,13 +8,14 @@ from typing import Any, Unpack
 import numpy as np
 
 from swashplate import io, pump
-from swashplate.diagnosis import evidence, gathering
+from swashplate.diagnosis import evidence, gathering, listing, planning
 from swashplate.diagnosis.classifier import assess_unseen, fit_classifier
-from swashplate.diagnosis.evaluation import answer_folds, collect_evaluation
+from swashplate.diagnosis.evaluation import Evaluation, answer_folds, collect_evaluation
 from swashplate.diagnosis.examples import Examples
 from swashplate.diagnosis.model import Model
 from swashplate.diagnosis.recipe import Recipe
 from swashplate.diagnosis.states import arrange_states, matching_state
+from swashplate.diagnosis.views.indicators import INDICATORS, log_rms
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
 from swashplate.io.entry import Data, Entry
@@ -22,6 +23,7 @@ from swashplate.learn.state_space import evenly_spaced
 from swashplate.parallel import map_work, one_blas_thread
 
 _MOST_REFERENCES = 12
+_FEW_RECORDINGS = 20
 _FEW_CLIPS = 2000  # on so few, weights chosen among many views would flatter the score that chose them
 
 
@@ -44,12 +46,10 @@ def train(
     day. `grades` lists states from least to most worn. `elements` is the number of pistons, vanes or
     teeth. `settings` sets a paper's parameters by name. The model's `notes` say what was left out.
     """
-    survey, notes = gathering.labelled_survey(data, label, group_by, **reading)
-    arrange_states((str(entry.label) for entry in survey.kept), healthy, grades)  # fail before the long part
+    survey, notes = listing.labelled_survey(data, label, group_by, healthy, grades, **reading)
     stated = {pump.elements_in(entry.columns) for entry in survey.kept} - {None}
-    recipe = gathering.plan_recipe(survey, method, settings, gathering.seconds_by_state(survey))
-    if any(survey.speeds) and not recipe.uses_speed:
-        notes.append("Some recordings have no speed, so no speed is used. Give the others theirs with --rpm.")
+    recipe = planning.plan_recipe(survey, method, settings)
+    notes += planning.notes_on(recipe, survey)
     scanner = gathering.feature_scanner(recipe, reading)
     examples, grades, left_out = gathering.gather(
         survey.kept, scanner, group_by=group_by, healthy=healthy, grades=grades
@@ -85,7 +85,12 @@ def retrain(model: Model, data: Data, label: str, **reading: Unpack[ReadOptions]
         labels, kept_healthy, [one for one in model.grades if one in labels]
     )
     examples = replace(joined, states=states, healthy=healthy)
-    references = [*model.references, *_references(recipe, entries, healthy, reading)][-2 * _MOST_REFERENCES :]
+    again = {origin.fingerprint for origin in origins}
+    references = [one for one in model.references if one.fingerprint not in again]
+    references = [*references, *_references(recipe, entries, healthy, reading)][-2 * _MOST_REFERENCES :]
+    if not recipe.layout.is_process:
+        quietest = np.minimum(recipe.layout.quietest, np.exp(log_rms(features[INDICATORS.name]).min(0)))
+        recipe = replace(recipe, layout=replace(recipe.layout, quietest=quietest.tolist()))
     return _fit(recipe, examples, references, grades, model.elements, model.seed, notes)
 
 
@@ -100,22 +105,36 @@ def _fit(
 ) -> Model:
     with one_blas_thread:
         training = fit_classifier(recipe, examples, seed)
-    answers = training.held_out.answers()
+    classifier, answers = training.classifier, training.held_out.answers()
     if not len(answers.probabilities) or (len(recipe.views.voting) > 1 and len(examples.codes) <= _FEW_CLIPS):
         answers = answer_folds(partial(assess_unseen, recipe, seed, examples), training.split)
-    thresholds = training.classifier.bench.judge.thresholds
-    if silent := [
-        state for state, threshold in zip(examples.states, thresholds, strict=True) if threshold > 1
-    ]:
-        notes = [
-            *notes,
-            f"Held-out recordings were too few or too often wrong to ever name {', '.join(silent)}: "
-            "the verdict will be `unsure`. Add recordings of more groups.",
-        ]
     held_out = collect_evaluation(
         recipe.method, examples, training.split, answers, grades=grades, notes=notes
     )
-    return Model(recipe, examples, training.classifier, held_out, references, elements, seed)
+    if _rests_on_luck(examples, held_out):
+        classifier = replace(classifier, judges=classifier.judges.silenced())
+    suspects = [examples.origins[owner] for owner in training.suspects]
+    warnings = [
+        f"{one.name} does not look like {one.state} when held out. Check its label." for one in suspects
+    ]
+    if silent := np.array(examples.states)[classifier.judges.usual.thresholds > 1].tolist():
+        warnings.append(
+            f"Held-out recordings were too few or too often wrong to ever name {', '.join(silent)}: "
+            "the verdict will be `unsure`. Check the labels, and add recordings of more groups."
+        )
+    held_out = replace(held_out, notes=[*held_out.notes, *warnings])
+    return Model(recipe, examples, classifier, held_out, references, elements, seed)
+
+
+def _rests_on_luck(examples: Examples, held_out: Evaluation) -> bool:
+    """On few recordings some view fits by chance, which only a poor score from scratch reveals.
+
+    Two groups are exempt: trained on one alone, no method can learn which views carry over.
+    """
+    halfway_from_chance = (1 + 1 / len(examples.states)) / 2
+    has_two_groups = len({origin.group for origin in examples.origins} - {None}) == 2
+    is_small = len(examples.origins) < _FEW_RECORDINGS and not has_two_groups
+    return is_small and held_out.balanced_accuracy < halfway_from_chance
 
 
 def _references(
@@ -132,7 +151,7 @@ def _references(
         recipe.scan, measure=lambda clips, _: evidence.spectrum_sums(clips, recipe.layout), **reading
     )
     return [
-        evidence.mean_spectrum(scan.measures, len(scan.start_s), scan.rpm)
+        evidence.mean_spectrum(scan)
         for scan in map_work(scanner, chosen, remote=True)
         if scan.status == "scored"
     ]

@@ -54,6 +54,11 @@ class Verdict:
         """The probability of the most probable state."""
         return max(self.probabilities.values()) if self.probabilities else None
 
+    @property
+    def confidence_text(self) -> str:
+        """Rounding never makes it 100%."""
+        return f"{min(self.confidence or 0, 0.99):.0%}"
+
     def summary(self) -> dict[str, Any]:
         """Plain JSON values."""
         keys = ("file", "status", "state", "probabilities", "reason", "novelty", "views", "rpm", "pumping_hz")

@@ -4,6 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import gammaincc
+
+Floats = NDArray[np.floating]
 
 _FLOOR_CELLS = 24
 
@@ -17,19 +20,40 @@ def order_edges(*, top: float, step: float, tolerance: float = 0.015) -> NDArray
 
 
 def order_prominence(
-    amplitudes: NDArray[np.floating], edges: NDArray[np.float64], *, bins_per_order: float
-) -> NDArray[np.floating]:
-    """The natural log of each cell's peak over the local median, or 0 where it lies below that."""
+    amplitudes: Floats, edges: Floats, *, bins_per_order: float, averaged: int = 1
+) -> Floats:
+    """The natural log of each cell's peak over the local noise floor, or 0 where it lies below that.
+
+    A faster shaft puts more bins in a cell, and the highest of more noise bins is higher. So that noise
+    does not tell the speed, a peak becomes the height at which one bin would be as unlikely.
+    `averaged` is the number of spectra whose powers were averaged.
+    """
     bins = np.minimum(np.ceil(edges * bins_per_order - 0.25).astype(np.intp), amplitudes.shape[-1] - 1)
-    peaks = np.maximum.reduceat(amplitudes[..., : bins[-1] + 1], bins[:-1], axis=-1)
-    spread = _interpolation(peaks.shape[-1])
-    blocks = np.sort(peaks[..., : len(spread) * _FLOOR_CELLS].reshape(*peaks.shape[:-1], -1, _FLOOR_CELLS))
-    floor = blocks[..., _FLOOR_CELLS // 2] @ spread
-    return np.log(np.maximum(peaks / (floor + np.finfo(np.float32).tiny), 1))
+    peaks = np.maximum.reduceat(amplitudes[..., : bins[-1] + 1], bins[:-1], axis=-1).astype(float) ** 2
+    counts, (powers, surprises) = np.maximum(np.diff(bins), 1), _noise_table(averaged)
+    noise_medians = np.interp(-np.log1p(-(0.5 ** (1 / counts))), surprises, powers)
+    relative = peaks / (_local_median(peaks / noise_medians) + 1e-100)
+    chance = -np.expm1(counts * np.log1p(-np.exp(-np.interp(relative, powers, surprises))))
+    heights = np.where(relative < powers[-1], np.interp(-np.log(chance), surprises, powers), relative)
+    return 0.5 * np.log(np.maximum(heights, 1))
 
 
 @lru_cache
-def _interpolation(cells: int) -> NDArray[np.float32]:
+def _noise_table(averaged: int) -> tuple[Floats, Floats]:
+    """Powers of a noise bin, in medians, and minus the log of the chance that it is higher."""
+    powers = np.geomspace(1e-3 * averaged**2, 600, 400)
+    surprises = -np.log(gammaincc(averaged, powers)) + 1e-15
+    return powers / np.interp(np.log(2), surprises, powers), surprises
+
+
+def _local_median(values: Floats) -> Floats:
+    spread = _interpolation(values.shape[-1])
+    blocks = np.sort(values[..., : len(spread) * _FLOOR_CELLS].reshape(*values.shape[:-1], -1, _FLOOR_CELLS))
+    return blocks[..., _FLOOR_CELLS // 2] @ spread
+
+
+@lru_cache
+def _interpolation(cells: int) -> Floats:
     """Turns one value for each block into one for each cell."""
     centres = (np.arange(cells // _FLOOR_CELLS) + 0.5) * _FLOOR_CELLS
-    return np.array([np.interp(np.arange(cells), centres, row) for row in np.eye(len(centres))], np.float32)
+    return np.array([np.interp(np.arange(cells), centres, row) for row in np.eye(len(centres))])

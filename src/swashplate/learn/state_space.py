@@ -12,6 +12,7 @@ Codes = NDArray[np.intp]
 
 _REACH = 6.0  # beyond the training range, so that one wild feature cannot outvote all others
 _ROBUST_ROUNDS = 3
+_STEADY = 0.01  # the spread, as a share of its value, of a feature that never varied
 _MOST_POINTS = 1000
 
 
@@ -70,7 +71,7 @@ def fit_state_space(X: Floats, codes: Codes) -> FittedSpace:
         means = (members * trust) @ shifted / (members @ trust)[:, None]
         squares = np.square(shifted - means[codes])
         spread = np.sqrt(trust @ squares / trust.sum()) + 0.01 * total
-        gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies).astype(np.float32)
+        gain = (1 / np.where(varies, spread, _STEADY * np.abs(origin) + 1e-6)).astype(np.float32)
         if rounds_left:
             oddness = squares @ gain**2
             trust = 1 / np.maximum(1, oddness / (2 * np.median(oddness) + 1e-3)) ** 2

@@ -19,7 +19,7 @@ from swashplate.report.signals import waveform_figure
 from swashplate.report.sketching import sketch
 from swashplate.report.sources import entries_behind
 from swashplate.report.verdicts import answer_of, history_figure, timeline_figure
-from swashplate.report.wording import IMPACTS, counted, first_few, moment, number
+from swashplate.report.wording import IMPACTS, UNKNOWN, counted, first_few, moment, number
 
 _AT_A_GLANCE = 20  # rows; a longer table goes to the end of the page
 _LIKELIEST_STATES = 6
@@ -85,7 +85,7 @@ def add_verdicts(
 
 def _conclusion(verdict: Verdict) -> str:
     if verdict.state:
-        return f"The state is {verdict.state}, with {verdict.confidence:.0%} confidence. {verdict.reason}"
+        return f"The state is {verdict.state}, with {verdict.confidence_text} confidence. {verdict.reason}"
     return f"No verdict: {answer_of(verdict)}. {verdict.reason}"
 
 
@@ -127,7 +127,7 @@ def _add_list(page: Page, ranking: Ranking, drawn: Sequence[int], entries: Seque
     rows = []
     for index in ranking.worst_first[:MOST_ROWS]:
         verdict = ranking.verdicts[index]
-        confidence = number(verdict.confidence if verdict.state else None, ".0%")
+        confidence = verdict.confidence_text if verdict.state else UNKNOWN
         why = verdict.reason
         if verdict.state:
             why = (
@@ -154,7 +154,7 @@ def _add_evidence(
     page.bullets(verdict.notes)
     page.facts(
         {
-            "Confidence": number(verdict.confidence if verdict.state else None, ".0%"),
+            "Confidence": verdict.confidence_text if verdict.state else UNKNOWN,
             "Grades that fit": f"{verdict.grades[0]} to {verdict.grades[-1]}"
             if len(verdict.grades) > 1
             else None,

@@ -52,11 +52,14 @@ class Method:
     learner_defaults: Callable[[], Settings] = dict
     check: Callable[[Settings], None] = lambda _: None
 
+    def setting_names(self) -> set[str]:
+        return {name for step in self.settings(None, learns=True).values() for name in step}
+
     def settings(self, given: Mapping[str, Any] | None, *, learns: bool) -> Settings:
         """Every setting spelled out, so that a model does not change when a default does."""
         settings = self.feature_defaults() | (self.learner_defaults() if learns else {})
         steps = {name: step for step in settings.values() for name in step}
-        for name, value in (given or {}).items():
+        for name, value in dict(given or {}).items():
             if name not in steps:
                 remedy = f"Its settings are {', '.join(steps)}." if steps else "It takes none."
                 raise SwashplateError(f"The method {self.name} has no setting {name!r}. {remedy}")

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-Floats = NDArray[np.floating]
+from swashplate.learn.state_space import Floats
+
 Spectra = NDArray[np.complexfloating]
 
 _TRUSTED_BAND = 0.4  # of the sample rate: above it, each recorder's anti-alias filter shapes the signal
@@ -19,11 +20,12 @@ _ENVELOPE_HZ = 1500  # envelopes are free of aliases up to here
 
 @dataclass(frozen=True, eq=False)
 class Clips:
-    """Samples shaped (clips, channels, time)."""
+    """Samples shaped (clips, channels, time). Orders that the fastest shaft puts out of band are not used."""
 
     samples: NDArray[np.float32]
     sample_rate_hz: float
     shaft_hz: float
+    fastest_shaft_hz: float
 
     @cached_property
     def _centred(self) -> Floats:
@@ -74,6 +76,13 @@ class Clips:
     def whitened_envelope(self) -> Floats:
         """With every frequency made equally strong, which removes the machine's own resonances."""
         return self._envelopes(self.spectrum * (1 / self.amplitudes))
+
+    def modulation(self, envelopes: Floats) -> Floats:
+        """The amplitude spectrum of envelopes, without their tapered ends, which would give lines."""
+        length = envelopes.shape[-1]
+        signal = length * self.samples.shape[-1] / self._length
+        middle = envelopes[..., int(_TAPER * signal) : int((1 - _TAPER) * signal)]
+        return np.abs(fft.rfft(middle - middle.mean(-1, keepdims=True), length))
 
     def _envelopes(self, bands: Spectra) -> Floats:
         bins = bands.shape[-1]

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from swashplate import intake, pump
 from swashplate.diagnosis.examples import Examples
-from swashplate.diagnosis.gathering import gather, labelled_survey
+from swashplate.diagnosis.gathering import gather
+from swashplate.diagnosis.listing import labelled_survey
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
 from swashplate.io.entry import Data, Entry
@@ -80,7 +81,7 @@ def take_sample(
     **reading: Unpack[ReadOptions],
 ) -> Sample:
     """Take the paper's counts, divided by `thinning`, evenly from each state's recordings."""
-    survey, notes = labelled_survey(data, label, group_by, **reading)
+    survey, notes = labelled_survey(data, label, group_by, None, None, **reading)
     layout = survey.layout
     if layout.is_process:
         raise SwashplateError(
