@@ -127,7 +127,7 @@ def _with_bar(results: Iterable[Result], title: str | None, total: int | None) -
 
 def _results(function: Callable[[Item], Result], items: Iterator[Item], client: Any) -> Iterator[Result]:
     if client:
-        shared = client.submit(_identity, function, pure=False)  # sent once, and rebuilt if its worker dies
+        shared = _share(client, function)
         slots = max(1, sum(client.nthreads().values()))
         yield from _in_order(lambda item: client.submit(_serially, shared, item, pure=False), items, slots)
         return
@@ -161,6 +161,14 @@ def _serially(function: Callable[[Item], Result], item: Item, abandoned: Event |
         return function(item)
     finally:
         _current.reset(token)
+
+
+def _share(client: Any, function: Callable[[Item], Result]) -> Any:
+    """Send it once, as a task: unlike scattered data, that is rebuilt if its worker dies."""
+    import dask
+
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+        return client.submit(_identity, function, pure=False)
 
 
 def _identity(value: Item) -> Item:

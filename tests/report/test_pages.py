@@ -137,7 +137,7 @@ def test_a_report_never_replaces_a_recording(cli, folder):
     before = first.read_bytes()
     outcome = cli("inspect", "--report", first, *others)
     assert outcome.code
-    assert "ending in .html" in outcome.err
+    assert "would destroy an input" in outcome.err
     assert first.read_bytes() == before
 
 
