@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from math import isfinite
+from math import inf, isfinite, isnan
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,7 @@ class Recording:
                     "Give one for each row of samples shaped (channels, time)."
                 )
             object.__setattr__(self, subject, tuple(values) or (None,) * count)
+        object.__setattr__(self, "rpm", checked_rpm(self.rpm, f"The rpm of {self.name}"))
         object.__setattr__(self, "samples", as_floats(samples))
         object.__setattr__(
             self, "sample_rate_hz", float(rate) if rate and rate > 0 and isfinite(rate) else None
@@ -77,6 +79,19 @@ class Recording:
     @property
     def seconds(self) -> float:
         return self.samples.shape[1] / self.known_rate_hz
+
+
+def checked_rpm(rpm: object, subject: str) -> float | None:
+    """0 is a machine at rest. NaN, which pandas puts for a blank, is an unknown speed."""
+    if rpm is None or is_blank(rpm):
+        return None
+    if not (isinstance(rpm, Real) and 0 <= float(rpm) < inf):
+        raise SwashplateError(f"{subject} is {rpm!r}. Give the shaft's speed as a number, 0 or above.")
+    return float(rpm)
+
+
+def is_blank(value: object) -> bool:
+    return isinstance(value, Real) and isnan(value)
 
 
 def as_floats(values: NDArray[Any]) -> NDArray[np.floating[Any]]:

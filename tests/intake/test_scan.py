@@ -10,7 +10,8 @@ from hypothesis.extra.numpy import arrays
 from made_signals import RATE, clips_of, in_blocks, layout_of, tone, vibration, write_wav
 from scipy.signal import resample
 
-from swashplate import Recording, dsp, intake, workers
+from swashplate import Recording, dsp, intake, io, workers
+from swashplate.io.entry import Entry
 
 X = vibration()
 NAMED = Recording(X, RATE, ["X", "Y", "Z"], ["g"] * 3)
@@ -22,6 +23,30 @@ def test_clips_are_consecutive_and_the_tail_is_dropped():
     found = clips_of(Recording(X[:, :-1], RATE), LAYOUT)
     np.testing.assert_array_equal(found.measures["clips"], EXPECTED[:2])
     assert (found.status, found.start_s.tolist()) == ("scored", [0, 1])
+
+
+@pytest.mark.parametrize("batch_values", [1, 1 << 20])
+@pytest.mark.parametrize(
+    ("seconds", "starts"), [(1.9, [0, 0.9]), (2.1, [0, 1]), (2.5, [0, 1, 1.5]), (2, [0, 1])]
+)
+def test_a_last_clip_can_cover_the_tail(monkeypatch, batch_values, seconds, starts):
+    monkeypatch.setattr("swashplate.intake.clips._BATCH_VALUES", batch_values)
+    found = clips_of(Recording(X[:, : round(seconds * RATE)], RATE), LAYOUT, cover_tail=True)
+    assert found.start_s == pytest.approx(starts)
+    expected = [X[:, round(start * RATE) :][:, :RATE] for start in starts]
+    np.testing.assert_array_equal(found.measures["clips"], expected)
+
+
+def test_the_clip_that_covers_a_tail_spans_no_gap():
+    recording = Recording(X[:, : 2 * RATE], RATE, gaps=[RATE * 3 // 2])
+    assert clips_of(recording, LAYOUT, cover_tail=True).start_s.tolist() == [0, 0.5]
+
+
+def test_a_speed_of_0_is_a_stopped_machine():
+    at_rest = Entry(Recording(X * 2, RATE, rpm=1480), "at rest", rpm=0)
+    for found in (clips_of(at_rest, LAYOUT), clips_of(NAMED, LAYOUT, rpm=0)):
+        assert found.status == "stopped"
+    assert intake.survey([at_rest, io.as_entry(NAMED)]).left_out == [(at_rest, "Its speed is 0 rpm.")]
 
 
 def test_a_layout_survives_json():

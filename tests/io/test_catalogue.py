@@ -2,6 +2,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 import xlsxwriter
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from made_signals import vibration, write_wav
 
 from swashplate import Recording, SwashplateError
 from swashplate.io import list_entries, typed_number
+from swashplate.io.entry import Entry
 
 CLEAN = "file,label,rpm,time\nrun/a.wav,healthy,1480.5,2026-03-31T14:05\nrun/b.wav,изношен 2,,2026-04-01\n"
 TIMES = [datetime(2026, 3, 31, 14, 5, tzinfo=UTC), datetime(2026, 4, 1, tzinfo=UTC)]
@@ -30,6 +32,25 @@ def from_table(folder, text, name="labels.csv", encoding="utf-8", **options):
 def test_a_speed_of_0_is_kept_and_a_rate_of_0_is_unknown(folder):
     (entry,) = from_table(folder, "file,rpm,sample_rate_hz\nrun/a.wav,0,0\n")
     assert (entry.rpm, entry.sample_rate_hz) == (0, None)
+
+
+def test_entries_take_the_cells_of_a_data_frame():
+    entry = Entry(Path("a.wav"), "a", label=np.int64(1), rpm=np.nan, pump=np.nan, sample_rate_hz=np.nan)
+    assert (entry.label, entry.rpm, entry.pump, entry.sample_rate_hz) == ("1", None, None, None)
+    assert Recording(np.zeros(9), rpm=np.nan).rpm is None
+
+
+@pytest.mark.parametrize("rpm", [-5, "1500", np.inf])
+def test_what_is_no_speed_is_refused(rpm):
+    with pytest.raises(SwashplateError, match="shaft's speed"):
+        Entry(Path("a.wav"), "a", rpm=rpm)
+    with pytest.raises(SwashplateError, match="shaft's speed"):
+        Recording(np.zeros(9), rpm=rpm)
+
+
+def test_none_is_no_data():
+    with pytest.raises(SwashplateError, match="not a recording"):
+        list_entries(None)
 
 
 def test_padding_with_nul_makes_no_second_state(folder):

@@ -72,8 +72,6 @@ def _measured(
         settling = "drifts by {:.1f} times its vibration. Let the sensor settle before recording."
         yield "settling", profile.drift / profile.level, _DRIFT_OVER_LEVEL, settling
     if profile.hum_share and not (rpm and abs(rpm / 60 / profile.mains_hz - 1) < _SHAFT_TOLERANCE):
-        hum = (
-            f"has {{:.1%}} of its power in {profile.mains_hz:g} Hz mains hum. "
-            "Check the earthing or, if the shaft turns at that rate, give --rpm."
-        )
+        doubt = "" if rpm else " or, if the shaft turns at that rate, give --rpm"
+        hum = f"has {{:.1%}} of its power in {profile.mains_hz:g} Hz mains hum. Check the earthing{doubt}."
         yield "hum", profile.hum_share, _HUM_SHARE, hum

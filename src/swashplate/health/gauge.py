@@ -70,8 +70,6 @@ class Gauge:
 
     def read(self, entry: Entry, **reading: Unpack[intake.ReadOptions]) -> tuple[intake.Scan, Levels | None]:
         scan = self._scan(entry, _segment_means if self.layout.is_process else self._powers, reading)
-        if entry.rpm == 0 and not scan.failed:
-            return replace(scan, status="stopped", reason="Its speed is 0 rpm."), None
         if scan.status != "scored":
             return scan, None
         found, noted = scan.measures, {one.channel for one in scan.problems if one.kind in _DISTURBANCES}

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from swashplate.dsp.chunks import Chunker, Samples
 
 _BATCH_VALUES = 1 << 20
+_LEAST_COVERED_TAIL = 1 / 5  # of a clip
 
 
 class Batch(NamedTuple):
@@ -17,10 +18,14 @@ class Batch(NamedTuple):
 
 
 class ClipCutter:
-    """Cuts consecutive clips of `length` samples from the start of each stretch, and drops its tail."""
+    """Cuts consecutive clips of `length` samples from the start of each stretch.
 
-    def __init__(self, length: int, channels: int) -> None:
-        self._length = length
+    Its tail is dropped, unless `cover_tail` asks for one more clip that ends where the stretch does.
+    """
+
+    def __init__(self, length: int, channels: int, *, cover_tail: bool = False) -> None:
+        self._length, self._cover_tail = length, cover_tail
+        self._last_clip: Samples | None = None
         self._chunks = Chunker(length * max(1, _BATCH_VALUES // (length * channels)))
         self._stretch = self._position = -1
         self.longest_tail: Batch | None = None
@@ -34,15 +39,21 @@ class ClipCutter:
 
     def finish(self) -> Iterator[Batch]:
         """End the current stretch."""
-        if self._chunks.held >= self._length:
-            yield self._cut(self._chunks.rest())
-        elif self._chunks.held:
-            tail = self._chunks.rest()
-            if self.longest_tail is None or tail.shape[1] > self.longest_tail.clips.shape[2]:
-                self.longest_tail = Batch(tail[None], np.array([self._position]))
+        if self._chunks.held:
+            rest = self._chunks.rest()
+            if rest.shape[1] >= self._length:
+                yield self._cut(rest)
+            elif self.longest_tail is None or rest.shape[1] > self.longest_tail.clips.shape[2]:
+                self.longest_tail = Batch(rest[None], np.array([self._position]))
+            left = rest.shape[1] % self._length
+            if self._last_clip is not None and left >= _LEAST_COVERED_TAIL * self._length:
+                self._position -= self._length - left
+                yield self._cut(np.hstack([self._last_clip[:, left:], rest[:, -left:]]))
+        self._last_clip = None
 
     def _cut(self, samples: Samples) -> Batch:
         count, start = samples.shape[1] // self._length, self._position
         self._position += count * self._length
         clips = samples[:, : count * self._length].reshape(len(samples), count, self._length)
+        self._last_clip = clips[:, -1] if self._cover_tail else None
         return Batch(clips.swapaxes(0, 1), np.arange(start, self._position, self._length))

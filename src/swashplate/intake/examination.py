@@ -14,6 +14,8 @@ from swashplate.dsp.rates import is_process_rate
 from swashplate.dsp.stretches import Stretches
 from swashplate.recording import Problem, Recording
 
+AT_REST = "Its speed is 0 rpm."
+
 
 @dataclass(frozen=True)
 class Findings:

@@ -15,7 +15,7 @@ from swashplate.dsp.profile import ChannelProfile
 from swashplate.dsp.rates import is_process_rate, same_rate
 from swashplate.errors import SwashplateError
 from swashplate.intake.clips import Batch, ClipCutter
-from swashplate.intake.examination import Examination, Findings, fatal_reason
+from swashplate.intake.examination import AT_REST, Examination, Findings, fatal_reason
 from swashplate.intake.layout import Layout, MisfitError, match_channels
 from swashplate.intake.options import ReadOptions
 from swashplate.intake.stream import stream
@@ -59,13 +59,15 @@ def scan(
     *,
     clip_samples: int,
     least_samples: int | None = None,
+    cover_tail: bool = False,
     **reading: Unpack[ReadOptions],
 ) -> Scan:
     """Check a recording, cut it into clips that fit `layout`, and call `measure(clips, rpm)` on batches.
 
     Clips are shaped (clips, channels, time), keep their means, and never span a gap or hold NaN.
     Without a whole clip, a stretch of `least_samples` is one shorter clip. Process data is one
-    clip, whole. Memory does not grow with the recording, and a bad file never raises.
+    clip, whole. With `cover_tail`, a stretch that leaves a fifth of a clip or more gets a last clip,
+    aligned to its end. Memory does not grow with the recording, and a bad file never raises.
     """
     entry = io.as_entry(source)
     if layout.sensitivity:
@@ -75,8 +77,10 @@ def scan(
     try:
         first = next(blocks)
         rpm, time, rate_hz = first.rpm, first.time, first.known_rate_hz
+        if rpm == 0:
+            return Scan(entry.name, "stopped", AT_REST, rpm=rpm, time=time)
         run = _Run(first, layout, clip_samples, least_samples or clip_samples, bool(reading.get("channels")))
-        batches = run.batches(chain([first], blocks))
+        batches = run.batches(chain([first], blocks), cover_tail)
         results = list(map_work(lambda batch: (batch.starts, measure(run.fitted(batch), rpm)), batches))
     except SwashplateError as error:
         return Scan(
@@ -116,9 +120,9 @@ class _Run:
         self._examination = Examination(first, rows)
         self._length = _LONGEST_CYCLE if layout.is_process else round(clip * self._ratio)
 
-    def batches(self, blocks: Iterator[Recording]) -> Iterator[Batch]:
+    def batches(self, blocks: Iterator[Recording], cover_tail: bool) -> Iterator[Batch]:
         """The last batch waits for the checks, so a short bad recording is never measured."""
-        cutter, any_clip = ClipCutter(self._length, len(self._factors)), False
+        cutter, any_clip = ClipCutter(self._length, len(self._factors), cover_tail=cover_tail), False
         for block in blocks:
             for stretch, part in self._examination.add(block):
                 for batch in cutter.add(stretch, part):
@@ -149,7 +153,8 @@ class _Run:
             least_s = self._least / self._layout.sample_rate_hz
             return (
                 "unreadable",
-                f"{self._name} has only {found.samples} samples. Record at least {least_s:.3g} s.",
+                f"{self._name} has only {found.samples} sample{'s' * (found.samples != 1)}. "
+                f"Record at least {least_s:.3g} s.",
             )
         if round(found.longest / self._ratio) < self._least:
             self.problems += (broken_up(found.longest, found.samples),)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from math import inf
 from typing import Any, Unpack
 
 import numpy as np
@@ -16,7 +15,7 @@ from swashplate.io.blocks import wanted_channels
 from swashplate.io.entry import Entry, Source
 from swashplate.io.label_values import with_zone
 from swashplate.io.options import FileOptions
-from swashplate.recording import Problem, Recording
+from swashplate.recording import Problem, Recording, checked_rpm
 from swashplate.units import conversion, parse_sensitivity, parse_unit
 
 _FILE_OPTIONS, _READ_OPTIONS = FileOptions.__optional_keys__, ReadOptions.__optional_keys__
@@ -31,8 +30,7 @@ def stream(entry: Entry, reading: ReadOptions, *, whole: bool = False) -> Iterat
     """Yield at least one block. All have the same rate, names, units, speed and time."""
     if unknown := reading.keys() - _READ_OPTIONS:
         raise TypeError(f"'{min(unknown)}' is not a reading option: {', '.join(sorted(_READ_OPTIONS))}")
-    if not 0 < reading.get("rpm", 1) < inf:
-        raise SwashplateError(f"--rpm is {reading['rpm']:g}. Give the shaft's speed, above 0.")
+    given_rpm = checked_rpm(reading.get("rpm"), "--rpm")
     options: dict[str, Any] = {key: value for key, value in reading.items() if key in _FILE_OPTIONS}
     if entry.sample_rate_hz:
         options |= {"sample_rate_hz": entry.sample_rate_hz, "force_rate": True}
@@ -43,7 +41,7 @@ def stream(entry: Entry, reading: ReadOptions, *, whole: bool = False) -> Iterat
         if "sensitivity" in reading:
             block = _from_volts(block, reading["sensitivity"])
         time = entry.time or block.time
-        rpm = entry.rpm or block.rpm or reading.get("rpm")
+        rpm = next((rpm for rpm in (entry.rpm, block.rpm, given_rpm) if rpm is not None), None)
         yield replace(block, name=entry.name, rpm=rpm, time=time and with_zone(time))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from swashplate.dsp.checks import dead_channel
 from swashplate.dsp.rates import is_process_rate, same_rate
 from swashplate.errors import SwashplateError
-from swashplate.intake.examination import Examination, Findings, fatal_reason
+from swashplate.intake.examination import AT_REST, Examination, Findings, fatal_reason
 from swashplate.intake.layout import Layout, Names, describe_channels, match_channels
 from swashplate.intake.options import ReadOptions
 from swashplate.intake.stream import stream
@@ -74,7 +74,7 @@ def survey(entries: Sequence[Entry], *, keep_going: bool = False, **reading: Unp
     for index, seen in enumerate(map_work(examine, entries, title="Checking", remote=True)):
         if isinstance(seen, str):
             pool.refuse(index, seen)
-        elif reason := fatal_reason(seen.findings.problems):
+        elif reason := AT_REST if seen.findings.rpm == 0 else fatal_reason(seen.findings.problems):
             pool.reasons[index] = reason
         else:
             pool.seen[index] = seen

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +23,7 @@ def list_entries(data: Data, *, label: str = "label", encoding: str | None = Non
     `label` is the table column that holds the state; without a table, a sub-folder's name is the
     state. A listed file that is missing is still an entry: reading it fails, and names it.
     """
-    given = [data] if isinstance(data, str | os.PathLike | Recording | Entry) else list(data)
+    given = list(data) if isinstance(data, Iterable) and not isinstance(data, str) else [data]
     sources = [match for source in given for match in _expanded(source)]
     folders = {source for source in sources if isinstance(source, Path) and source.is_dir()}
     entries: list[Entry] = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from swashplate.recording import Recording
+from swashplate.recording import Recording, checked_rpm, is_blank
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,13 @@ class Entry:
     pump: str | None = None
     sample_rate_hz: float | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        """Take cells as a data frame holds them: numbers for labels, and NaN for blanks."""
+        object.__setattr__(self, "rpm", checked_rpm(self.rpm, f"The rpm of {self.name}"))
+        for key, kind in (("label", str), ("pump", str), ("sample_rate_hz", float)):
+            value = getattr(self, key)
+            object.__setattr__(self, key, None if value is None or is_blank(value) else kind(value))
 
 
 Source = str | os.PathLike[str] | Recording | Entry
