@@ -145,6 +145,13 @@ def test_a_pump_that_its_baseline_calls_stopped_gets_no_alarm_from_the_model(tmp
         assert (changes(plant), history.pump_status(plant, "P1").condition) == ([], "stopped")
 
 
+@pytest.mark.parametrize("config", [WITH_BASELINE, WITH_MODEL])
+def test_a_speed_of_zero_outranks_the_nameplate_and_raises_nothing(tmp_path, config):
+    with open_plant(tmp_path, config + "rpm = 1480") as plant:
+        assert {deliver(plant, number, "worn", rpm="0").outcome for number in range(3)} == {"stopped"}
+        assert changes(plant) == []
+
+
 def deliver_scaled(plant, number, gain):
     content = as_wav(np.float32(gain) * samples(number))
     return plant.take(Delivery("P1", "same.wav", content, "test", {"time": minute(number)})).outcome

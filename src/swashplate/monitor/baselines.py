@@ -9,7 +9,7 @@ from pathlib import Path
 from swashplate import health, intake
 from swashplate.errors import SwashplateError
 from swashplate.health.regimes import bins_of
-from swashplate.intake.examination import fatal_reason
+from swashplate.intake.examination import AT_REST, fatal_reason
 from swashplate.io.entry import Entry
 from swashplate.monitor.config import Pump
 from swashplate.monitor.delivery import Refused
@@ -137,7 +137,7 @@ class PumpBaselines:
         except SwashplateError as error:
             return result("unreadable", str(error))
         if entry.rpm == 0:
-            return result("stopped", "Its speed is 0 rpm.", recording.time)
+            return result("stopped", AT_REST, recording.time)
         if reason := fatal_reason(intake.inspect(recording).problems):
             return result("bad_signal", reason, recording.time)
         return result("learning", "It is one of the readings that make the baseline.", recording.time)
