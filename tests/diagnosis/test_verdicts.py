@@ -199,3 +199,8 @@ def test_a_process_channel_that_never_moved_in_training_is_still_watched():
 
     model = sp.train(sp.Entry(cycle(3 * (seed % 2), seed), str(seed), "ab"[seed % 2]) for seed in range(30))
     assert [model.diagnose(cycle(0, 99, steady)).status for steady in (5, 500)] == ["diagnosed", "unfamiliar"]
+
+
+def test_the_end_of_a_recording_is_judged_too(model):
+    joined = np.hstack([samples("healthy", 59, seconds=1), samples("knock", 59, seconds=0.95)])
+    assert model.diagnose(with_samples(joined)).state is None

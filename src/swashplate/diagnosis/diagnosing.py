@@ -31,7 +31,7 @@ def diagnose(model: "Model", source: Source, elements: int | None, **reading: Un
     except SwashplateError as error:
         return Verdict(entry.name, "unreadable", str(error), failed=True)
     with one_blas_thread:
-        scan = model.recipe.scan(entry, partial(_assess, model), **reading)
+        scan = model.recipe.scan(entry, partial(_assess, model), cover_tail=True, **reading)
     notes = [problem.message for problem in scan.problems if problem.message not in scan.reason]
     if scan.status != "scored":
         return Verdict(

@@ -71,13 +71,20 @@ class Recipe:
         measure: Measure,
         *,
         whole_clips: bool = False,
+        cover_tail: bool = False,
         **reading: Unpack[ReadOptions],
     ) -> intake.Scan:
         if self.layout.is_process:
             return self._scan_cycle(source, measure, reading)
         least = self.clip_samples if whole_clips else self.least_samples
         return intake.scan(
-            source, self.layout, measure, clip_samples=self.clip_samples, least_samples=least, **reading
+            source,
+            self.layout,
+            measure,
+            clip_samples=self.clip_samples,
+            least_samples=least,
+            cover_tail=cover_tail,
+            **reading,
         )
 
     def _scan_cycle(self, source: Source, measure: Measure, reading: ReadOptions) -> intake.Scan:

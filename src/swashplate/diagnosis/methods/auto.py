@@ -5,7 +5,7 @@ from swashplate.diagnosis.views.indicators import INDICATORS
 from swashplate.diagnosis.views.orders import ENVELOPE_ORDERS, ORDERS, WHITENED_ORDERS
 from swashplate.diagnosis.views.papers import gabor_view, sliding_view
 from swashplate.diagnosis.views.process import PROCESS_VIEWS
-from swashplate.diagnosis.views.spectrum_shape import SPECTRUM_SHAPE
+from swashplate.diagnosis.views.spectrum_shape import SPECTRUM_DETAIL, SPECTRUM_SHAPE
 from swashplate.intake.layout import Layout
 from swashplate.learn.panel import fit_panel
 
@@ -18,7 +18,7 @@ def _views(layout: Layout, _: Settings, least_samples: int) -> Views:
     papers = (
         (gabor_view(least_samples), sliding_view(least_samples)) if least_samples >= _LEAST_WINDOW else ()
     )
-    views = (SPECTRUM_SHAPE, INDICATORS, *papers, ORDERS, ENVELOPE_ORDERS, WHITENED_ORDERS)
+    views = (SPECTRUM_SHAPE, SPECTRUM_DETAIL, INDICATORS, *papers, ORDERS, ENVELOPE_ORDERS, WHITENED_ORDERS)
     return Views(views, views)
 
 
