@@ -119,7 +119,7 @@ def coarse_sweep(bench: Bench, grid: Grid, runs: int) -> Section:
     for name, values, (phrase, is_good) in zip(_NAMES, points.T, ranges, strict=True):
         good = is_good(values)
         lead = accuracy[good].mean(0) - accuracy[~good].mean(0)
-        claims.append(claim_lead(f"{phrase} beats other values", lead))
+        claims.append(claim_lead(f"{phrase} beats the rest on average", lead))
         rows += [
             (
                 name,
