@@ -58,7 +58,7 @@ def reproduce(
     thinning = chosen.quick_thinning if quick else 1
     sample = take_sample(data, chosen.design, label=label, group_by=group_by, thinning=thinning, **reading)
     bench = Bench(sample, Journal(folder / f"{paper}-tasks.jsonl"), seed)
-    with one_blas_thread():
+    with one_blas_thread:
         sections = chosen.experiments(bench, quick)
     tables = write_up.write_tables(folder / f"{paper}-tables", sections, sample)
     report = folder / f"{paper}.html"
