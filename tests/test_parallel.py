@@ -3,6 +3,7 @@ import signal
 from itertools import count, islice
 from threading import Event
 
+import loky
 import pytest
 from distributed import LocalCluster
 from made_machines import entries, write_folder
@@ -36,6 +37,31 @@ def test_a_failure_stops_the_other_threads():
 
     with sp.workers(jobs=2), pytest.raises(KeyboardInterrupt):
         list(map_work(work, range(2)))
+
+
+@pytest.fixture
+def eager_processes(monkeypatch):
+    monkeypatch.setattr("swashplate.parallel.mapping._WORTH_STARTING", 1)
+    monkeypatch.setattr("swashplate.parallel.pools._processes_used_at", -1e9)
+    with sp.workers(jobs=2):
+        yield
+    loky.get_reusable_executor().shutdown()
+
+
+def test_processes_give_the_results_of_one_thread(eager_processes, tmp_path):
+    data = write_folder(tmp_path / "data", entries())
+    assert os.getpid() not in map_work(lambda _: os.getpid(), range(4), remote=True)
+    sp.train(data).save(tmp_path / "two")
+    verdicts = [verdict.summary() for verdict in sp.load(tmp_path / "two").diagnose_all(data)]
+    with sp.workers(jobs=1):
+        sp.train(data).save(tmp_path / "one")
+        assert verdicts == [verdict.summary() for verdict in sp.load(tmp_path / "one").diagnose_all(data)]
+    assert (tmp_path / "one").read_bytes() == (tmp_path / "two").read_bytes()
+
+
+def test_a_process_that_dies_is_a_clear_error(eager_processes):
+    with pytest.raises(sp.SwashplateError, match="fewer --jobs"):
+        list(map_work(os._exit, range(4), remote=True))
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Two threads against one, which must give the same results."""
+"""Two cores against one, which must give the same results."""
 
 from collections.abc import Iterator
 
@@ -9,14 +9,14 @@ from benchmarks.timing import command, fastest
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    data, model = bench.recordings(bench.sized(24, 240)), swashplate.load(bench.model_file)
-    examples, output = bench.recordings(bench.sized(24, 120)), bench.folder / "output.parquet"
+    data, model = bench.recordings(bench.sized(240, 3000)), swashplate.load(bench.model_file)
+    output = bench.folder / "output.parquet"
     works = {
         "features": (data, swashplate.feature_table, lambda table: table.write_csv()),
         "train": (
-            examples,
+            data,
             swashplate.train,
-            lambda new: [new.held_out.summary(), _verdicts(new, examples.files[::6])],
+            lambda new: [new.held_out.summary(), _verdicts(new, data.files[:12])],
         ),
         "diagnose": (data, lambda table: _verdicts(model, table), list),
     }

@@ -15,6 +15,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OWN_IMPORT = re.compile(rb"^from (swashplate[\w.]*) import", re.MULTILINE)
 
+# glibc hands back freed memory above twice the largest block it has seen freed (mallopt(3)), and a batch's
+# scratch arrays are then faulted in anew each time. One untouched block raises that limit.
+bytes(1 << 24)
+
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile on first call, release the GIL, and cache on disk where a folder is writable."""
@@ -35,6 +39,10 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 @cache
 def _fingerprint(module: str) -> str:
     """A hash of a module's source, and of all that it imports from this package."""
-    source = Path(getfile(sys.modules[module])).read_bytes()
-    imported = "".join(_fingerprint(name.decode()) for name in _OWN_IMPORT.findall(source))
-    return sha256(source + imported.encode()).hexdigest()[:10]
+    modules, digest = [module], sha256()
+    for name in modules:  # grows as it is read
+        source = Path(getfile(sys.modules[name])).read_bytes()
+        digest.update(source)
+        imported = dict.fromkeys(found.decode() for found in _OWN_IMPORT.findall(source))
+        modules += [other for other in imported if other not in modules]
+    return digest.hexdigest()[:10]

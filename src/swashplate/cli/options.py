@@ -47,7 +47,7 @@ _READING: dict[str, tuple[type, str, str, str]] = {
     "encoding": (str, "--encoding", "NAME", "Encoding of text that is not UTF-8, UTF-16 or cp1252."),
 }
 _WORKERS: dict[str, tuple[type, str, str, str]] = {
-    "jobs": (int, "--jobs", "N", "Threads to use; by default every core."),
+    "jobs": (int, "--jobs", "N", "Cores to use; by default all."),
     "scheduler": (str, "--scheduler", "ADDRESS", "Run on this Dask scheduler; its workers read the files."),
 }
 
