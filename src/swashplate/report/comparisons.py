@@ -35,6 +35,7 @@ from swashplate.report.thinning import Curve
 _BANDS = 200
 _CYCLE_CHANNELS = 4
 _USUAL_SPREADS = 2
+_NO_POWER = 1e-30
 _HEALTHY, _HEALTHY_FILL = "#8b95a1", "rgba(139, 149, 161, 0.28)"
 
 
@@ -71,7 +72,7 @@ def verdict_figure(model: Model, verdict: Verdict, *, whole: bool = False) -> Fi
         return None
     return comparison_figure(
         verdict.spectrum,
-        model.reference(verdict.rpm),
+        healthy_for(model, verdict),
         model.layout,
         elements=_elements(verdict),
         risen=spectrum_lines(verdict),
@@ -100,7 +101,8 @@ def impacts_figure(
         )
         for row in range(min(len(own), MOST_CHANNELS))
     ]
-    figure = frequency_figure(panels, edges_hz[-1], verdict.rpm, _elements(verdict))
+    measured = np.trim_zeros(np.abs(own).max(axis=0), "b")  # orders outside the view's band are zero
+    figure = frequency_figure(panels, edges_hz[len(measured) or -1], verdict.rpm, _elements(verdict))
     return figure.update_shapes(showlegend=False).update_layout(margin_t=46)
 
 
@@ -138,6 +140,19 @@ def reading_figure(
     measured = Spectrum(*gauge.spectrum(entry, **options), next(stream(entry, options)).rpm)
     healthy = Spectrum(known.frequencies_hz, known.density)
     return comparison_figure(measured, healthy, gauge.layout, elements=gauge.elements, whole=whole)
+
+
+def healthy_for(model: Model, verdict: Verdict) -> Spectrum | None:
+    """Without a speed, the likest healthy spectrum: one of a slower pump would show a false rise."""
+    if verdict.rpm or verdict.spectrum is None:
+        return model.reference(verdict.rpm)
+    own = verdict.spectrum
+
+    def distance(healthy: Spectrum) -> float:
+        usual = [np.interp(own.frequencies_hz, healthy.frequencies_hz, row) for row in healthy.density]
+        return float(np.abs(np.log((own.density + _NO_POWER) / np.add(usual, _NO_POWER))).mean())
+
+    return min(model.references, key=distance, default=None)
 
 
 def spectrum_lines(verdict: Verdict) -> list[RisenLine]:

@@ -80,6 +80,8 @@ def _finding(found: Inspection | str) -> int:
 
 
 def _conclusion(found: Inspection | str) -> str:
+    if not isinstance(found, str) and not found.sample_rate_hz and _finding(found) == _NOTED:
+        return f"The file was read, but cannot be scored yet. {_NO_RATE}"
     opening = (
         "The file could not be read.",
         "No verdict can rest on this recording.",

@@ -12,7 +12,13 @@ from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
 from swashplate.io.entry import Data, Entry
 from swashplate.report.charts import share_figure
-from swashplate.report.comparisons import cycle_figure, impacts_figure, spectrum_lines, verdict_figure
+from swashplate.report.comparisons import (
+    cycle_figure,
+    healthy_for,
+    impacts_figure,
+    spectrum_lines,
+    verdict_figure,
+)
 from swashplate.report.page import MOST_ROWS, MOST_SECTIONS, Cell, Page
 from swashplate.report.ranking import Ranking
 from swashplate.report.signals import waveform_figure
@@ -23,6 +29,7 @@ from swashplate.report.wording import IMPACTS, UNKNOWN, counted, first_few, mome
 
 _AT_A_GLANCE = 20  # rows; a longer table goes to the end of the page
 _LIKELIEST_STATES = 6
+_LEARNT = "The model was trained on this recording, so its verdict is no test of the model."
 
 
 def verdict_page(
@@ -151,7 +158,9 @@ def _add_list(page: Page, ranking: Ranking, drawn: Sequence[int], entries: Seque
 def _add_evidence(
     page: Page, model: Model, verdict: Verdict, entry: Entry | None, reading: ReadOptions
 ) -> None:
-    page.bullets(verdict.notes)
+    fingerprints = (origin.fingerprint for origin in model.examples.origins)
+    was_learnt = verdict.spectrum is not None and verdict.spectrum.fingerprint in fingerprints
+    page.bullets([*verdict.notes, *[_LEARNT] * was_learnt])
     page.facts(
         {
             "Confidence": verdict.confidence_text if verdict.state else UNKNOWN,
@@ -179,18 +188,13 @@ def _add_evidence(
 def _add_comparisons(
     page: Page, model: Model, verdict: Verdict, entry: Entry | None, reading: ReadOptions
 ) -> None:
-    healthy = model.reference(verdict.rpm)
+    healthy = healthy_for(model, verdict)
     title = "Spectrum beside healthy" if healthy else "Spectrum"
     page.figure(verdict_figure(model, verdict), title, _spectrum_caption(verdict, healthy))
     impacts = impacts_figure(model, verdict, entry, **reading) if entry else None
-    caption = "Wear and cavitation raise broad stretches of it."
+    caption = "Wear and cavitation change broad stretches of it."
     page.figure(verdict_figure(model, verdict, whole=True), "Whole band", caption, half=bool(impacts))
-    page.figure(
-        impacts,
-        "Envelope lines",
-        IMPACTS,
-        half=True,
-    )
+    page.figure(impacts, "Envelope lines", IMPACTS, half=True)
     if entry:
         caption = (
             "The channels that lie furthest from healthy. Gray holds 95% of the healthy training cycles."
