@@ -165,3 +165,30 @@ def test_a_reference_at_another_speed_is_not_passed_off_as_this_one(model, unsee
 
     assert "shown at 1500 rpm. This recording's speed is unknown" in spectrum_caption(None)
     assert "no healthy recording to compare with" in spectrum_caption(900)
+
+
+def test_without_a_speed_the_likest_healthy_reference_is_drawn(model, unseen):
+    usual = model.references[0]
+    slow = replace(usual, density=usual.density / 100, rpm=700)
+    model = replace(model, references=[slow, usual])
+    page = report.verdict_page(model, [model.diagnose(replace(unseen[0], rpm=None))])
+    assert "Healthy is shown at 1500 rpm" in texts(page, "figcaption")[0]
+
+
+def test_a_training_recording_is_marked_as_no_test(model, labelled, unseen):
+    def is_marked(source):
+        return "trained on this recording" in report.verdict_page(model, [model.diagnose(source)]).html()
+
+    assert (is_marked(labelled[0]), is_marked(unseen[0])) == (True, False)
+
+
+def test_a_recording_without_a_rate_is_not_called_usable():
+    recording = Recording(vibration(0, 0).samples, None)
+    page = report.recording_page([swashplate.inspect(recording)], recording)
+    assert page.conclusion.startswith("The file was read, but cannot be scored yet.")
+
+
+def test_a_reading_that_was_not_scored_is_not_listed_as_ok(cli, folder):
+    cli("baseline", "data/healthy", "--rpm", "1500", "-o", "base")
+    shown = cli("trend", "base", "data/broken", "--rpm", "900").out.split()
+    assert ("unfamiliar" in shown, "ok" in shown) == (True, False)

@@ -18,7 +18,7 @@ _ENOUGH_RECORDINGS = 10
 def baseline(
     data: DataArgument,
     output: Annotated[
-        Path, typer.Option("--output", "-o", dir_okay=False, metavar="MODEL", help="The file to write.")
+        Path, typer.Option("--output", "-o", dir_okay=False, metavar="BASELINE", help="The file to write.")
     ],
     reading: dict[str, Any],
     regime: Annotated[
@@ -35,7 +35,7 @@ def baseline(
     pump: PumpOption = None,
     extend: Annotated[
         Path | None,
-        typer.Option(metavar="MODEL", help="Keep this file's pumps and history, and add to them."),
+        typer.Option(metavar="BASELINE", help="Keep this file's pumps and history, and add to them."),
     ] = None,
     since: Annotated[
         datetime | None,

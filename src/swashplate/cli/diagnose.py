@@ -23,7 +23,7 @@ from swashplate.cli.results import print_tally, print_verdict, save_report
 @uses_workers
 @reads_files
 def diagnose(
-    model: Annotated[Path, typer.Argument(help="A file that `train` wrote.")],
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file that `train` wrote.")],
     data: DataArgument,
     reading: dict[str, Any],
     elements: ElementsOption = None,

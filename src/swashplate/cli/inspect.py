@@ -88,6 +88,8 @@ def _show(found: "Inspection") -> None:
     if found.lines:
         _show_lines(found)
     lines = [f"{'Bad signal' if problem.fatal else 'Note'}: {problem.message}" for problem in found.problems]
+    if not found.sample_rate_hz:
+        lines.append("Note: It cannot be scored until its sample rate is given.")
     print_text("\n".join(lines or ["No problems found."]) + "\n")
 
 

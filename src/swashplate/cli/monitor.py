@@ -16,12 +16,13 @@ _EXTRA = ("fastapi", "paho", "prometheus_client", "uvicorn")
 
 
 def monitor(
-    config: Annotated[Path | None, typer.Argument(help="The plant's TOML file.")] = None,
+    config: Annotated[Path | None, typer.Argument(metavar="CONFIG", help="The plant's TOML file.")] = None,
     demo: Annotated[
         bool, typer.Option("--demo", help="Watch a simulated plant; it needs no CONFIG.")
     ] = False,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="Overrides server.port; 0 takes any free one.")
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help="Overrides server.port; 0 takes any free one."),
     ] = None,
 ) -> None:
     """Watch pumps live, with alarms and a dashboard."""

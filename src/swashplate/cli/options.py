@@ -31,9 +31,13 @@ PumpOption = Annotated[
 ]
 ElementsOption = Annotated[
     int | None,
-    typer.Option("--pistons", "--vanes", "--teeth", min=1, metavar="N", help="Names the pumping lines."),
+    typer.Option(
+        "--pistons", "--vanes", "--teeth", min=1, metavar="N", help="How many the pump has; names its lines."
+    ),
 ]
-SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
+SeedOption = Annotated[
+    int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")
+]
 
 # Keyword of the library: type, flag, placeholder, help.
 _READING: dict[str, tuple[type, str, str, str]] = {

@@ -22,9 +22,7 @@ def reproduce(
     reading: dict[str, Any],
     data: Annotated[
         list[Path] | None,
-        typer.Argument(
-            metavar="[DATA...]", help="Labelled recordings; without them, the matching simulator."
-        ),
+        typer.Argument(metavar="DATA...", help="Labelled recordings; without them, the matching simulator."),
     ] = None,
     quick: Annotated[
         bool, typer.Option("--quick", help="Fewer runs and settings, for a first look.")

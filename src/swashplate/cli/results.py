@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from swashplate.cli.output import print_table, print_text, tell
+from swashplate.report.wording import with_interval
 
 if TYPE_CHECKING:
     from swashplate.diagnosis import Evaluation, Verdict
@@ -38,7 +39,7 @@ def print_evaluation(evaluation: "Evaluation") -> None:
         (
             state,
             *(count or "." for count in row.values()),
-            _share(evaluation.recall[state], intervals["recall"][state]),
+            with_interval(evaluation.recall[state], intervals["recall"][state]),
         )
         for state, row in summary["confusion"].items()
         if state in evaluation.recall
@@ -78,8 +79,4 @@ def print_tally(answers: Counter[str]) -> None:
 
 def _headline(evaluation: "Evaluation") -> list[str]:
     figures, intervals = ("balanced_accuracy", "answered", "wrong_when_answered"), evaluation.intervals
-    return [_share(getattr(evaluation, name), intervals[name]) for name in figures]
-
-
-def _share(share: float | None, interval: Sequence[float] | None) -> str:
-    return f"{share:.1%} ({interval[0] * 100:.0f}-{interval[1]:.0%})" if interval else "-"
+    return [with_interval(getattr(evaluation, name), intervals[name], unknown="-") for name in figures]

@@ -12,10 +12,15 @@ from swashplate.cli.output import tell
 def simulate(
     kind: Annotated[Literal["piston-pump", "circuit"], typer.Argument(help="The machine to simulate.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new or empty folder.")],
-    pumps: Annotated[int, typer.Option(min=1, help="Simulated pumps; each goes through every state.")] = 4,
-    repeats: Annotated[int, typer.Option(min=1, help="Recordings of each pump in each state.")] = 2,
+    pumps: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Simulated pumps; each goes through every state.")
+    ] = 4,
+    repeats: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Recordings of each pump in each state.")
+    ] = 2,
     seconds: Annotated[
-        float | None, typer.Option(help="Length of a recording; by default 1 (piston-pump) or 4 (circuit).")
+        float | None,
+        typer.Option(metavar="S", help="Length of a recording; by default 1 (piston-pump) or 4 (circuit)."),
     ] = None,
     seed: SeedOption = 0,
 ) -> None:

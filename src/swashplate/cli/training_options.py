@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 MethodOption = Annotated[
-    Literal["auto", "mhd-gabor-svm", "swsf-dbn"], typer.Option(help="`auto`, or either paper's method.")
+    Literal["auto", "mhd-gabor-svm", "swsf-dbn"],
+    typer.Option(help="auto combines many features; the others follow one paper each."),
 ]
 LabelOption = Annotated[str, typer.Option(metavar="COLUMN", help="The table column that holds the state.")]
 GroupOption = Annotated[

@@ -25,12 +25,16 @@ _ALL_ROWS = 40
 @uses_workers
 @reads_files
 def trend(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file that `baseline` wrote.")],
+    model: Annotated[Path, typer.Argument(metavar="BASELINE", help="A file that `baseline` wrote.")],
     data: DataArgument,
     reading: dict[str, Any],
     pump: PumpOption = None,
-    on_readings: Annotated[int, typer.Option(min=1, help="Readings in a row that raise a level.")] = 3,
-    off_readings: Annotated[int, typer.Option(min=1, help="Readings in a row that clear a level.")] = 10,
+    on_readings: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Readings in a row that raise a level.")
+    ] = 3,
+    off_readings: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Readings in a row that clear a level.")
+    ] = 10,
     report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -61,8 +65,8 @@ def _print_readings(result: "Trend") -> None:
         before = ("ok", "scored")
         for one, level in zip(pump.readings, pump.levels, strict=True):
             if show_all or one.failed or (level, one.status) != before:
-                figures = _figures(one) if one.status == "scored" else (one.status, None)
-                rows.append((Path(one.file).name, pump.pump, _time(one), level, *figures))
+                shown = level if one.status == "scored" else one.status  # not an `ok` that nothing bore out
+                rows.append((Path(one.file).name, pump.pump, _time(one), shown, *_figures(one)))
             before = (level, one.status)
     title = f"Changes of level or status in {len(result.readings)} readings (--json gives them all)"
     if rows:

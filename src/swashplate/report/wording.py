@@ -1,4 +1,4 @@
-"""Numbers and times as the pages write them."""
+"""Numbers and times as pages and commands write them."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -23,12 +23,12 @@ def moment(time: datetime | None) -> str | None:
     return f"{time:%Y-%m-%d %H:%M:%S %Z}".strip() if time else None
 
 
-def with_interval(share: float | None, interval: Sequence[float] | None) -> str:
+def with_interval(share: float | None, interval: Sequence[float] | None, *, unknown: str = UNKNOWN) -> str:
     """
     >>> with_interval(0.975, (0.8, 1.0))
     '97.5% (80-100%)'
     """
-    return f"{share:.1%} ({100 * interval[0]:.0f}-{interval[1]:.0%})" if interval else UNKNOWN
+    return f"{share:.1%} ({100 * interval[0]:.0f}-{interval[1]:.0%})" if interval else unknown
 
 
 def first_few(items: Sequence[str], most: int = 3) -> str:
