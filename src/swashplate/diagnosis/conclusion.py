@@ -33,7 +33,7 @@ def conclude(
     best, second = np.argsort(-means["probabilities"], kind="stable")[:2].tolist()
     is_healthy = states[best] == model.healthy
     rival = states.index(model.healthy) if model.healthy and not is_healthy else second
-    lacks_speed = model.recipe.uses_speed and not scan.rpm
+    lacks_speed = model.recipe.lacks_speed(scan.rpm)
     judge = judges.for_recording(lacks_speed)
     views = _view_shares(model, judge, means["logits"][:, best] - means["logits"][:, rival])
 

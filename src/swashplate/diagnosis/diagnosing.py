@@ -69,7 +69,7 @@ def diagnose(model: "Model", source: Source, elements: int | None, **reading: Un
 def _assess(model: "Model", samples: NDArray[np.float32], rpm: float | None) -> dict[str, Floats]:
     """Scoring each batch at once means that a long recording's features are never held."""
     features, judges = model.recipe.measure(samples, rpm), model.classifier.judges
-    opinions, lacks_speed = model.classifier.opinions(features), model.recipe.uses_speed and not rpm
+    opinions, lacks_speed = model.classifier.opinions(features), model.recipe.lacks_speed(rpm)
     judge = judges.for_recording(lacks_speed)
     excess = model.classifier.excess(features)
     measures = judge.assess(opinions, excess)._asdict() | {"excess": excess}

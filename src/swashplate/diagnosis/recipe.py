@@ -56,9 +56,13 @@ class Recipe:
         """Without speeds, lines are placed by frequency, as if every shaft turned alike."""
         return rpm / 60 if rpm and self.uses_speed else _NOMINAL_SHAFT_HZ
 
+    def lacks_speed(self, rpm: float | None) -> bool:
+        """Whether a view needs a speed that the recording does not have."""
+        return self.uses_speed and not rpm and any(view.order_edges for view in self.views.voting)
+
     def measure(self, samples: NDArray[np.float32], rpm: float | None) -> Features:
         """Every view, except those that need a speed which the recording lacks."""
-        clips, lacks_speed = self.clips(samples, rpm), self.uses_speed and not rpm
+        clips, lacks_speed = self.clips(samples, rpm), self.lacks_speed(rpm)
         return {
             name: view.measure(clips).astype(np.float32, copy=False)
             for name, view in self.all_views.items()

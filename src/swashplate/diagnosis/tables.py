@@ -150,7 +150,7 @@ def _set_aside(
 
 def _row_values(recipe: Recipe, samples: NDArray[np.float32], rpm: float | None) -> dict[str, Any]:
     """Orders are blank in a recording without a speed, if others have one."""
-    clips, lacks_speed = recipe.clips(samples, rpm), recipe.uses_speed and not rpm
+    clips, lacks_speed = recipe.clips(samples, rpm), recipe.lacks_speed(rpm)
     columns = [
         view.measure(clips).reshape(len(samples), -1) * (np.nan if view.order_edges and lacks_speed else 1)
         for view in recipe.views.voting

@@ -183,8 +183,8 @@ def _rate_ratio(first: Recording, layout: Layout) -> float:
         return 1.0
     if rate < wanted:
         raise MisfitError(
-            f"{first.name} is sampled at {rate:g} Hz, too slowly for a model that looks at frequencies up to "
-            f"{layout.band_hz:g} Hz. Record at {wanted:g} Hz or more."
+            f"{first.name} is sampled at {rate:g} Hz, too slowly to hold the frequencies that the model "
+            f"learnt. Record at {wanted:g} Hz or more."
         )
     if layout.is_process and not is_process_rate(rate):
         raise MisfitError(

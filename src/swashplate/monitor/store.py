@@ -135,7 +135,7 @@ class Store:
             return db.execute(statement, values).rowcount
 
     def _connect(self, path: Path, timeout: float = 10) -> sqlite3.Connection:
-        connection = sqlite3.connect(path, timeout, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
         connection.row_factory = sqlite3.Row
         return self._opened.enter_context(closing(connection))
 
