@@ -102,7 +102,9 @@ def write_uff(path, channels="xyz", **changes):
         | changes
         for axis, (name, row) in enumerate(zip(channels, SIGNALS, strict=False), 1)
     ]
-    pyuff.UFF(str(path)).write_sets(functions, mode="add")
+    file = pyuff.UFF(str(path))
+    write = getattr(file, "write_datasets", None) or file.write_sets  # Python 3.11 gets an older pyuff
+    write(functions, mode="add")
 
 
 def write_binary_uff(path, channels="xyz", line_end=b""):
