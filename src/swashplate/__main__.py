@@ -1,6 +1,6 @@
 """Makes `python -m swashplate` the command."""
 
-from swashplate.cli.main import main
+from swashplate.cli.main import run
 
 if __name__ == "__main__":
-    main()
+    run()

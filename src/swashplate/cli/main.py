@@ -1,5 +1,6 @@
 """The `swashplate` command."""
 
+import gc
 import io
 import os
 import sys
@@ -37,3 +38,12 @@ def main(arguments: list[str] | None = None) -> None:
     except (SwashplateError, OSError) as error:  # such as a full disk behind standard output
         tell(f"Error: {error}")
         sys.exit(1)
+
+
+def run() -> None:
+    """`main` in a process of its own, which need not search the libraries' many objects for garbage."""
+    gc.set_threshold(100_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

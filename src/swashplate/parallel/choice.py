@@ -1,6 +1,7 @@
 """Where the caller wants work to run."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -39,7 +40,7 @@ def workers(
         raise SwashplateError(f"--jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
     with ExitStack() as stack:
         client = stack.enter_context(_connect(scheduler)) if scheduler else None
-        bars = stack.enter_context(_progress_bars()) if progress else None
+        bars = stack.enter_context(_progress_bars()) if progress and sys.stderr.isatty() else None
         stack.callback(current.reset, current.set(Choice(jobs, client, bars)))
         yield
 
@@ -78,12 +79,10 @@ def _progress_bars() -> Any:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    console = Console(stderr=True)
     return Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
-        console=console,
+        console=Console(stderr=True),
         transient=True,
         redirect_stdout=Console().is_terminal,  # results that are piped must stay on standard output
-        disable=not console.is_terminal,
     )

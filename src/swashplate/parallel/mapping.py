@@ -11,7 +11,7 @@ from swashplate.parallel.choice import Item, Result, current, thread_count
 
 # Threads queue for the GIL in the many small steps of a short recording. Processes do not, but take a
 # second to start, so they need this many items each.
-_WORTH_STARTING, _WORTH_REUSING = 200, 2
+_WORTH_STARTING, _WORTH_REUSING = 400, 2
 
 
 def map_work(
