@@ -1,6 +1,6 @@
 """What is done to recordings after any format has been read: options applied, and blocks joined."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from math import inf, isclose
@@ -46,16 +46,22 @@ def find_channels(recording: Recording, wanted: Sequence[str]) -> list[int]:
         raise SwashplateError(f"{recording.name} {refusal}") from None
 
 
-def join_blocks(blocks: Sequence[Recording]) -> Recording:
+def join_blocks(parts: Iterable[Recording]) -> Recording:
+    """Each block is let go once it is copied, last first, so that memory does not double."""
+    blocks = list(parts)
     if len(blocks) == 1:
         return blocks[0]
-    starts = accumulate((block.samples.shape[1] for block in blocks), initial=0)
-    return replace(
+    *starts, end = accumulate((block.samples.shape[1] for block in blocks), initial=0)
+    dtype = np.result_type(*{block.samples.dtype for block in blocks})
+    whole = replace(
         blocks[0],
-        samples=np.concatenate([block.samples for block in blocks], axis=1),
-        gaps=[start + gap for block, start in zip(blocks, starts, strict=False) for gap in block.gaps],
+        samples=np.empty((len(blocks[0].samples), end), dtype),
+        gaps=[start + gap for block, start in zip(blocks, starts, strict=True) for gap in block.gaps],
         problems=[problem for block in blocks for problem in block.problems],
     )
+    for start in reversed(starts):
+        whole.samples[:, start:end], end = blocks.pop().samples, start
+    return whole
 
 
 def checked_rate(options: FileOptions) -> float | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, AnyStr, BinaryIO
 
 from swashplate.io.cells import decode, lines_of, number_separator, shape_of, split_line
 from swashplate.io.columns import Table
@@ -76,12 +76,27 @@ def _chunks(file: BinaryIO, skipped_lines: int, encoding: str | None) -> Iterato
     with source:
         for _ in range(skipped_lines):
             source.readline()
-        while chunk := source.read(_CHUNK_BYTES):
-            rest = source.readline(_HEAD_BYTES)
-            if len(rest) == _HEAD_BYTES:
-                raise Refusal("has a line far longer than its first ones, so it is damaged. Export it again.")
-            chunk += rest
-            yield (chunk.encode() if isinstance(chunk, str) else chunk).removeprefix(b"\xef\xbb\xbf")
+        while chunk := (_decoded_lines if encoding else _raw_lines)(source):
+            yield chunk.removeprefix(b"\xef\xbb\xbf")
+
+
+def _decoded_lines(source: IO[str]) -> bytes:
+    return (source.read(_CHUNK_BYTES) + _rest_of_line(source)).encode()
+
+
+def _raw_lines(source: IO[bytes]) -> bytes:
+    """Finding the line's end first saves a copy of the whole chunk."""
+    start = source.tell()
+    source.seek(start + _CHUNK_BYTES)
+    size = _CHUNK_BYTES + len(_rest_of_line(source))
+    source.seek(start)
+    return source.read(size)
+
+
+def _rest_of_line(source: IO[AnyStr]) -> AnyStr:
+    if len(rest := source.readline(_HEAD_BYTES)) == _HEAD_BYTES:
+        raise Refusal("has a line far longer than its first ones, so it is damaged. Export it again.")
+    return rest
 
 
 def _rows_into_columns(

@@ -36,7 +36,7 @@ def read_file(
     path: str | os.PathLike[str], *, force_rate: bool = False, **options: Unpack[FileOptions]
 ) -> Recording:
     """Return the blocks of `read_blocks` as one recording."""
-    return join_blocks(list(_blocks(Path(path), options, force_rate, MOST_VALUES_AT_ONCE)))
+    return join_blocks(_blocks(Path(path), options, force_rate, MOST_VALUES_AT_ONCE))
 
 
 def read_cells(path: str | os.PathLike[str], *, encoding: str | None = None) -> list[list[str]]:

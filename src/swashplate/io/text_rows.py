@@ -1,7 +1,6 @@
 """Lines of samples into columns of numbers and times."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from swashplate.io.stamps import StampReader
 from swashplate.parallel import map_work
 from swashplate.recording import Problem
 
-_CHUNKS_AT_ONCE = 6
 _ALL_BUT_QUOTES_AND_LINE_ENDS = bytes(set(range(256)) - set(b'"\n'))
 
 
@@ -33,12 +31,11 @@ class RowParser:
         self._broken_off = False
 
     def batches(self, chunks: Iterator[bytes]) -> Iterator[Batch]:
-        while group := list(islice(chunks, _CHUNKS_AT_ONCE)):
-            for chunk, frame in map_work(self._tidy, group):
-                batch = None if frame is None else self._from_tidy(frame)
-                batch = batch or self._untidy(chunk)
-                if len(batch.rows):
-                    yield batch
+        for chunk, frame in map_work(self._tidy, chunks):
+            batch = None if frame is None else self._from_tidy(frame)
+            batch = batch or self._untidy(chunk)
+            if len(batch.rows):
+                yield batch
 
     def _tidy(self, chunk: bytes) -> tuple[bytes, pl.DataFrame | None]:
         """The quick way, for lines that all hold samples."""

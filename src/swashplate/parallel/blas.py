@@ -1,6 +1,6 @@
 """Beneath our own threads, those of BLAS would only spin, and could change the order of sums."""
 
-from threading import Lock
+from threading import RLock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -10,7 +10,7 @@ class _OneBlasThread:
     """The limit is process-wide, so its users are counted."""
 
     def __init__(self) -> None:
-        self._lock, self._users = Lock(), 0
+        self._lock, self._users = RLock(), 0  # the garbage collector may close a map while this is held
         self._controller: Any = None
 
     def __enter__(self) -> None:
