@@ -12,6 +12,7 @@ from swashplate.errors import SwashplateError
 from swashplate.io.headings import Heading, pick_channels
 from swashplate.io.options import FileOptions
 from swashplate.io.request import Refusal
+from swashplate.parallel import map_work
 from swashplate.recording import Recording
 
 
@@ -59,8 +60,12 @@ def join_blocks(parts: Iterable[Recording]) -> Recording:
         gaps=[start + gap for block, start in zip(blocks, starts, strict=True) for gap in block.gaps],
         problems=[problem for block in blocks for problem in block.problems],
     )
-    for start in reversed(starts):
-        whole.samples[:, start:end], end = blocks.pop().samples, start
+
+    def copy(part: tuple[int, Recording]) -> None:
+        start, block = part
+        whole.samples[:, start : start + block.samples.shape[1]] = block.samples
+
+    list(map_work(copy, ((start, blocks.pop()) for start in reversed(starts))))
     return whole
 
 
