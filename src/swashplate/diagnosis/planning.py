@@ -29,7 +29,8 @@ def plan_recipe(
     recipe = Recipe(
         method, chosen, survey.layout, clip, least, (all if learns else any)(survey.speeds), fastest_rpm
     )
-    recipe.measure(np.ones((1, 1, least), np.float32), None)  # a bad setting fails here, once
+    if settings:
+        recipe.measure(np.ones((1, 1, least), np.float32), None)  # a bad one fails here, once
     return recipe
 
 

@@ -1,5 +1,6 @@
 """Running a function over items on each kind of worker: in order, and only a few items ahead."""
 
+import gc
 import pickle
 import signal
 from collections import deque
@@ -42,7 +43,7 @@ def on_processes(function: Callable[[Item], Result], items: Iterator[Item], coun
 
     global _processes_used_at
     pool = loky.get_reusable_executor(
-        count, timeout=_IDLE_S, initializer=_leave_ctrl_c_to_the_parent, env={"OPENBLAS_NUM_THREADS": "1"}
+        count, timeout=_IDLE_S, initializer=_prepare_process, env={"OPENBLAS_NUM_THREADS": "1"}
     )
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         (path := Path(folder, "function")).write_bytes(cloudpickle.dumps(function))
@@ -87,7 +88,15 @@ def _in_order(submit: Callable[[Item], Any], items: Iterator[Item], workers: int
 def _run_batch(path: Path, batch: list[Any]) -> tuple[list[Any], float]:
     function, start = _function_in(path), perf_counter()
     with one_blas_thread:
-        return [serially(function, item) for item in batch], perf_counter() - start
+        results = [serially(function, item) for item in batch]
+    _set_libraries_aside(path)
+    return results, perf_counter() - start
+
+
+@lru_cache(1)
+def _set_libraries_aside(_: Path) -> None:
+    """loky collects garbage every second, which is slow among the objects of the libraries just loaded."""
+    gc.freeze()
 
 
 @lru_cache(1)
@@ -95,8 +104,9 @@ def _function_in(path: Path) -> Any:
     return pickle.loads(path.read_bytes())
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _prepare_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    gc.set_threshold(100_000)
 
 
 def _identity(value: Item) -> Item:
