@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Unpack
@@ -18,7 +19,7 @@ from swashplate.diagnosis.recipe import Recipe
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
 from swashplate.io.entry import Data, Entry
-from swashplate.parallel import map_work
+from swashplate.parallel import has_cluster, map_work
 from swashplate.recording import channel_title
 from swashplate.storage import PathLike, atomic_write, spreadsheet_text
 
@@ -109,7 +110,10 @@ def _pieces(
     entries: list[Entry], recipe: Recipe, reading: ReadOptions
 ) -> Iterator[tuple[Entry, intake.Scan]]:
     """A scan of each recording, or several of a large file, whose rows wait on disk until it is checked."""
-    small = map_work(partial(_scan_if_small, recipe, reading), entries, title="Measuring", remote=True)
+    most_bytes = inf if has_cluster() else _LARGE_FILE_BYTES  # a cluster's workers read every file
+    small = map_work(
+        partial(_scan_if_small, recipe, reading, most_bytes), entries, title="Measuring", remote=True
+    )
     for entry, scan in zip(entries, small, strict=True):
         if scan:
             yield entry, scan
@@ -130,12 +134,10 @@ def _pieces(
                 done += len(values)
 
 
-def _scan_if_small(recipe: Recipe, reading: ReadOptions, entry: Entry) -> intake.Scan | None:
-    if (
-        isinstance(entry.source, Path)
-        and entry.source.is_file()
-        and entry.source.stat().st_size > _LARGE_FILE_BYTES
-    ):
+def _scan_if_small(
+    recipe: Recipe, reading: ReadOptions, most_bytes: float, entry: Entry
+) -> intake.Scan | None:
+    if isinstance(entry.source, Path) and entry.source.is_file() and entry.source.stat().st_size > most_bytes:
         return None
     return recipe.scan(entry, partial(_row_values, recipe), **reading)
 

@@ -51,6 +51,10 @@ def thread_count() -> int:
     return current.get().jobs or cores or 1
 
 
+def has_cluster() -> bool:
+    return current.get().client is not None
+
+
 def serially(function: Callable[[Item], Result], item: Item, abandoned: Event | None = None) -> Result:
     """How a worker calls a function."""
     token = current.set(Choice(jobs=1, abandoned=abandoned))
