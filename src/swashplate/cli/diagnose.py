@@ -45,8 +45,7 @@ def diagnose(
                 print_json(verdict.summary())
             else:
                 print_verdict(verdict)
-            if verdict.failed:
-                failed = True
+            failed |= verdict.failed
             if verdict.failed and (as_json or not sys.stdout.isatty()):
                 tell(f"Error: {verdict.reason}")
             answers[verdict.state or verdict.status] += 1

@@ -14,6 +14,7 @@ from swashplate.diagnosis.recipe import Recipe
 from swashplate.diagnosis.states import arrange_states
 from swashplate.errors import SwashplateError
 from swashplate.intake.options import ReadOptions
+from swashplate.intake.surveying import describe_copy
 from swashplate.io.entry import Entry
 from swashplate.learn.state_space import evenly_spaced
 from swashplate.parallel import map_work
@@ -60,11 +61,8 @@ def measure_recordings(
     for pair in near_copies([scans[index].measures for index in scored]):
         copy, original = (entries[scored[index]] for index in pair)
         if copy.label != original.label:
-            raise SwashplateError(
-                f"{original.name} ({original.label}) and {copy.name} ({copy.label}) are the same recording. "
-                "Remove the mislabelled one."
-            )
-        reasons[scored[pair[0]]] = f"It is a copy of {original.name}."
+            raise SwashplateError(describe_copy(original, copy))
+        reasons[scored[pair[0]]] = describe_copy(original, copy)
     kept = [(entries[index], scans[index]) for index in scored if index not in reasons]
     left_out = [(entries[index], reason) for index, reason in sorted(reasons.items())]
     if every_state or not kept:
@@ -84,7 +82,7 @@ def stack_clips(scans: Sequence[intake.Scan]) -> tuple[Any, Any, dict[str, Any]]
         most = most * 9 // 10
     kept = [evenly_spaced(count, most) if count > most else slice(None) for count in counts]
     pairs = list(zip(scans, kept, strict=True))
-    views = [view for view in scans[0].measures if all(view in scan.measures for scan in scans)]
+    views = scans[0].measures
     return (
         np.repeat(np.arange(len(scans)), np.minimum(counts, most)),
         np.concatenate([scan.start_s[rows] for scan, rows in pairs]),

@@ -105,8 +105,9 @@ def _fit(
 ) -> Model:
     with one_blas_thread:
         training = fit_classifier(recipe, examples, seed)
+    training.split.required_sides()
     classifier, answers = training.classifier, training.held_out.answers()
-    if not len(answers.probabilities) or (len(recipe.views.voting) > 1 and len(examples.codes) <= _FEW_CLIPS):
+    if len(recipe.views.voting) > 1 and len(examples.codes) <= _FEW_CLIPS:
         answers = answer_folds(partial(assess_unseen, recipe, seed, examples), training.split)
     held_out = collect_evaluation(
         recipe.method, examples, training.split, answers, grades=grades, notes=notes

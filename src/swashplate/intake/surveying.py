@@ -130,10 +130,17 @@ def _leave_out_copies(pool: _Pool) -> None:
             continue
         original = pool.entries[first]
         if original.label == entry.label:
-            pool.reasons[index] = f"It is a copy of {original.name}."
+            pool.reasons[index] = describe_copy(original, entry)
         else:
-            both = " and ".join(f"{one.name} ({one.label or 'no label'})" for one in (original, entry))
-            pool.refuse(index, f"{both} are the same recording. Remove the mislabelled one.")
+            pool.refuse(index, describe_copy(original, entry))
+
+
+def describe_copy(original: Entry, copy: Entry) -> str:
+    """Why the copy is left out or, if the labels differ, refused."""
+    if original.label == copy.label:
+        return f"It is a copy of {original.name}."
+    both = " and ".join(f"{one.name} ({one.label or 'no label'})" for one in (original, copy))
+    return f"{both} are the same recording. Remove the mislabelled one."
 
 
 def _common_channels(pool: _Pool, chosen: bool) -> tuple[Findings, dict[int, list[float]]]:
